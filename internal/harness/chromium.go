@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -9,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"cdpgateway/internal/chromium"
 )
 
 // A Chromium is a plain browser that serves CDP itself on loopback: the oracle for the gateway.
@@ -23,10 +24,11 @@ type Chromium struct {
 
 // Browser returns the browser that a gateway would run.
 func Browser() (string, error) {
-	return exec.LookPath(cmp.Or(os.Getenv(BrowserVariable), "chromium-headless-shell"))
+	return chromium.Find(os.Getenv(BrowserVariable))
 }
 
-// StartChromium launches the browser with one blank page. ctx bounds only the start.
+// StartChromium launches the browser with the gateway's base flags and one blank page.
+// ctx bounds only the start.
 func StartChromium(ctx context.Context, flags ...string) (*Chromium, error) {
 	executable, err := Browser()
 	if err != nil {
@@ -37,8 +39,7 @@ func StartChromium(ctx context.Context, flags ...string) (*Chromium, error) {
 		return nil, err
 	}
 	own := []string{"--remote-debugging-port=0", "--user-data-dir=" + dir + "/profile", "about:blank"}
-	base := []string{"--headless", "--no-sandbox", "--no-first-run", "--disable-background-networking", "--disable-component-update"}
-	cmd := exec.Command(executable, slices.Concat(base, flags, own)...)
+	cmd := exec.Command(executable, slices.Concat(chromium.Flags(executable), flags, own)...)
 	cmd.Env = append(os.Environ(), "TMPDIR="+dir)
 	d, err := startDaemon(cmd)
 	if err != nil {
@@ -57,7 +58,22 @@ func StartChromium(ctx context.Context, flags ...string) (*Chromium, error) {
 	_, c.Socket, _ = strings.Cut(strings.TrimSpace(line), announcement)
 	origin, _, _ := strings.Cut(c.Socket, "/devtools/")
 	c.CDP = "http" + strings.TrimPrefix(origin, "ws")
+	if err := c.waitForPage(ctx); err != nil {
+		c.Close()
+		return nil, fmt.Errorf("start %s: %w", executable, err)
+	}
 	return c, nil
+}
+
+// waitForPage covers the moment in which the port is open and the first page is not.
+func (c *Chromium) waitForPage(ctx context.Context) error {
+	for {
+		list, err := Dialer{}.Get(ctx, c.CDP+"/json/list")
+		if err != nil || list.Get(`#(type=="page")`).Exists() {
+			return err
+		}
+		time.Sleep(2 * time.Millisecond)
+	}
 }
 
 // Close kills the browser and removes its profile.
