@@ -3,6 +3,7 @@ package broker
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"cdpgateway/internal/auth"
@@ -14,6 +15,8 @@ import (
 type Sink interface {
 	// Deliver gets a message, valid during the call, and for a reply its command's tag.
 	Deliver(m *cdp.Message, tag any)
+	// Refused says that one of the broker's rules refused a command, in words that are safe to log.
+	Refused(method, why string)
 	// Flush follows one or more calls of Deliver.
 	Flush()
 	// Closed says that the session has ended. Every command has been answered by then.
@@ -58,15 +61,15 @@ func (s *Session) Attach(sink Sink) (*Client, error) { return s.attach(sink, tru
 func (s *Session) attach(sink Sink, background bool) (*Client, error) {
 	p := s.process
 	c := &Client{session: s, process: p, sink: sink, background: background, channels: map[string]*channel{}}
-	var refusal error
+	var unwelcome error
 	_, err := p.callWith(p.life, "", "Target.attachToBrowserTarget", nil, func(result cdp.Value) {
 		id := result.Get("sessionId").Text()
 		if most := s.broker.config.Limits.SocketsPerSession; s.closing {
-			refusal = ErrSessionClosed
+			unwelcome = ErrSessionClosed
 		} else if !background && s.sockets() >= most {
-			refusal = fmt.Errorf("%w: [limits].sockets_per_session (%d) is reached; connect to `new`, or raise the key", ErrBusy, most)
+			unwelcome = fmt.Errorf("%w: [limits].sockets_per_session (%d) is reached; connect to `new`, or raise the key", ErrBusy, most)
 		}
-		if refusal != nil {
+		if unwelcome != nil {
 			p.tell("", "Target.detachFromTarget", cdp.Object("sessionId", id))
 			return
 		}
@@ -77,8 +80,8 @@ func (s *Session) attach(sink Sink, background bool) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	if refusal != nil {
-		return nil, refusal
+	if unwelcome != nil {
+		return nil, unwelcome
 	}
 	return c, nil
 }
@@ -128,8 +131,12 @@ func (c *Client) Send(m *cdp.Message, tag any) {
 	id, err := c.prepare(&cmd, m.SessionID)
 	switch {
 	case err == errNoSuchSession: //nolint:errorlint // this very value, not an error of Chromium's
-		c.deliver((&cdp.Message{ID: m.ID}).Fail(err), tag) // Chromium names no session here either
+		c.deliver(NoSuchSession(m), tag)
 	case err != nil:
+		if why, refused := errors.AsType[*refusal](err); refused {
+			c.sink.Refused(m.Method, why.logged)
+			err = fmt.Errorf("%s is refused: %w", m.Method, err)
+		}
 		c.deliver(m.Fail(err), tag)
 	case cmd.endsSession:
 		c.deliver(m.Reply(nil), tag)
@@ -138,6 +145,12 @@ func (c *Client) Send(m *cdp.Message, tag any) {
 		// Written outside the lock, since a command can be large.
 		_ = c.process.browser.Send(&cdp.Message{ID: id, SessionID: cmd.via, Method: cmd.method, Params: cmd.params})
 	}
+}
+
+// NoSuchSession returns the answer to a command for an unknown CDP session. Like
+// Chromium's, it names none.
+func NoSuchSession(m *cdp.Message) *cdp.Message {
+	return (&cdp.Message{ID: m.ID}).Fail(errNoSuchSession)
 }
 
 // Knows reports whether the client has a CDP session with that id.

@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"fmt"
 	"strings"
 
 	"cdpgateway/internal/cdp"
@@ -49,6 +50,19 @@ func (cmd *command) answer(compute func() cdp.Value) {
 		}
 		return cdp.Object()
 	})
+}
+
+// refusal is the error of a rule of ours, as against one that Chromium would give too.
+type refusal struct {
+	shown  string
+	logged string // without the client's own text
+}
+
+func (r *refusal) Error() string { return r.shown }
+
+func refuse(format string, args ...any) error {
+	why := fmt.Sprintf(format, args...)
+	return &refusal{shown: why, logged: why}
 }
 
 // step checks or changes a command, under process.mu.
@@ -128,7 +142,7 @@ var browserWide = map[string]bool{"Fetch": true, "Memory": true, "Security": tru
 func (r rule) apply(ch *channel, cmd *command) error {
 	if ch.browser && !r.browserLevel {
 		if domain, _, _ := strings.Cut(cmd.method, "."); browserWide[domain] {
-			return cdp.Errorf(cdp.CodeServer, "%s is refused on a browser session, where it would reach beyond your own contexts; send it on a page's session", cmd.method)
+			return refuse("on a browser session it would reach beyond your own contexts; send it on a page's session")
 		}
 		return cdp.Errorf(cdp.CodeNoSuchMethod, "'%s' wasn't found", cmd.method)
 	}
@@ -138,12 +152,6 @@ func (r rule) apply(ch *channel, cmd *command) error {
 		}
 	}
 	return nil
-}
-
-// Handles reports whether the broker checks or rewrites a method.
-func Handles(method string) bool {
-	_, handled := commandRules[method]
-	return handled
 }
 
 func endSession(_ *channel, cmd *command) error {

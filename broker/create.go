@@ -6,21 +6,21 @@ import (
 	"cdpgateway/internal/cdp"
 )
 
-func overLimit(method, key string, most int, remedy string) error {
-	return cdp.Errorf(cdp.CodeServer, "%s is refused: [limits].%s (%d) is reached; %s, or raise the key", method, key, most, remedy)
+func overLimit(key string, most int, remedy string) error {
+	return refuse("[limits].%s (%d) is reached; %s, or raise the key", key, most, remedy)
 }
 
-func notVacant(ch *channel, cmd *command) error {
+func notVacant(ch *channel, _ *command) error {
 	if ch.session().vacant.Load() {
-		return cdp.Errorf(cdp.CodeServer, "%s is refused: no session is open, and this connection could not open one "+
-			"([cdp].auto_session, session:write, page:write); open one with POST /v1/sessions or over MCP", cmd.method)
+		return refuse("no session is open, and this connection could not open one " +
+			"([cdp].auto_session, session:write, page:write); open one with POST /v1/sessions or over MCP")
 	}
 	return nil
 }
 
-func roomForChannel(ch *channel, cmd *command) error {
+func roomForChannel(ch *channel, _ *command) error {
 	if most := ch.session().broker.config.Limits.CDPSessionsPerSocket; len(ch.client.channels) > most {
-		return overLimit(cmd.method, "cdp_sessions_per_socket", most, "detach from a target")
+		return overLimit("cdp_sessions_per_socket", most, "detach from a target")
 	}
 	return nil
 }
@@ -28,7 +28,7 @@ func roomForChannel(ch *channel, cmd *command) error {
 func createTarget(ch *channel, cmd *command) error {
 	s, p := ch.session(), ch.process()
 	if most := s.broker.config.Limits.PagesPerSession; s.pageCount()+s.newPages >= most {
-		return overLimit(cmd.method, "pages_per_session", most, "close a page")
+		return overLimit("pages_per_session", most, "close a page")
 	}
 	// A plain Chromium's default context has a window even with no page of the client's.
 	if !cmd.params.Get("newWindow").True() {
@@ -58,9 +58,9 @@ func createContext(ch *channel, cmd *command) error {
 	case !ch.browser:
 		return cdp.Errorf(cdp.CodeServer, "Not allowed")
 	case len(s.contexts)-1+s.newContexts >= most:
-		return overLimit(cmd.method, "contexts_per_session", most, "close a context")
+		return overLimit("contexts_per_session", most, "close a context")
 	case cmd.params.Get("proxyServer") != nil && !s.key.scope.OwnProxy:
-		return cdp.Errorf(cdp.CodeServer, "%s is refused: this session was opened without network:proxy; open one with this token", cmd.method)
+		return refuse("this session was opened without network:proxy; open one with this token")
 	}
 	// The broker's own CDP session makes it, so that the reply comes even if the client leaves.
 	disposeOnDetach := cmd.params.Get("disposeOnDetach").True()

@@ -3,7 +3,6 @@ package broker
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -100,7 +99,7 @@ func findDestination(s *Session, cmd *command) (err error) {
 		return cdp.Errorf(cdp.CodeInvalidParams, "downloadPath not provided")
 	default:
 		if cmd.destination, err = s.store.Destination(path.Text()); err != nil {
-			return fmt.Errorf("%s is refused: %w", cmd.method, err)
+			return &refusal{shown: err.Error(), logged: "the folder is outside [files].download_roots"}
 		}
 	}
 	return nil

@@ -113,7 +113,7 @@ const maxStreams = 1024
 
 func recordStream(ch *channel, cmd *command) error {
 	if len(ch.streams) >= maxStreams {
-		return cdp.Errorf(cdp.CodeServer, "%s is refused: this CDP session has %d open streams; close them with IO.close", cmd.method, maxStreams)
+		return refuse("this CDP session has %d open streams; close them with IO.close", maxStreams)
 	}
 	cmd.onResult(func(result cdp.Value) cdp.Value {
 		ch.addStream(result.Get("stream").Text())

@@ -1,7 +1,6 @@
 package broker
 
 import (
-	"fmt"
 	"io"
 
 	"cdpgateway/internal/cdp"
@@ -14,7 +13,7 @@ func (s *Session) Upload(name string, content io.Reader) (string, error) {
 }
 
 // stageFiles replaces the paths in holder's "files" by the session's own copies.
-func (s *Session) stageFiles(method string, holder cdp.Value) (cdp.Value, error) {
+func (s *Session) stageFiles(holder cdp.Value) (cdp.Value, error) {
 	named := holder.Get("files")
 	if named.Kind() != cdp.Array {
 		return holder, nil // Chromium refuses any other type
@@ -23,7 +22,7 @@ func (s *Session) stageFiles(method string, holder cdp.Value) (cdp.Value, error)
 	for path := range named.Items() {
 		own, err := s.store.Stage(path.Text())
 		if err != nil {
-			return nil, fmt.Errorf("%s is refused: %w", method, err)
+			return nil, &refusal{shown: err.Error(), logged: "a file is outside [files].upload_roots, unreadable or over the quota"}
 		}
 		staged = append(staged, own)
 	}
@@ -31,12 +30,12 @@ func (s *Session) stageFiles(method string, holder cdp.Value) (cdp.Value, error)
 }
 
 func stageInputFiles(s *Session, cmd *command) (err error) {
-	cmd.params, err = s.stageFiles(cmd.method, cmd.params)
+	cmd.params, err = s.stageFiles(cmd.params)
 	return err
 }
 
 func stageDraggedFiles(s *Session, cmd *command) error {
-	data, err := s.stageFiles(cmd.method, cmd.params.Get("data"))
+	data, err := s.stageFiles(cmd.params.Get("data"))
 	cmd.params = cmd.params.With("data", data)
 	return err
 }
