@@ -1,0 +1,144 @@
+package driver
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	protocol "github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/page"
+)
+
+const blankURL = "about:blank"
+
+// NavigateParams are the parameters of Navigate.
+type NavigateParams struct {
+	URL       string `json:"url" jsonschema:"An http or https URL, or about:blank"`
+	WaitUntil string `json:"waitUntil,omitzero" jsonschema:"load (the default), domcontentloaded or commit"`
+	Limit
+}
+
+// Navigation is where a page ended up.
+type Navigation struct {
+	URL   string `json:"url"`
+	Title string `json:"title"`
+	// Status is the document's HTTP status; 0 if it has none.
+	Status int `json:"status,omitzero"`
+	// Download is set if the URL started a download, which leaves the page where it was.
+	Download bool     `json:"download,omitzero"`
+	Dialogs  []Dialog `json:"dialogs,omitempty"`
+}
+
+var milestones = map[string]func(*loadState) bool{
+	"":                 func(l *loadState) bool { return l.loaded },
+	"load":             func(l *loadState) bool { return l.loaded },
+	"domcontentloaded": func(l *loadState) bool { return l.parsed },
+	"commit":           func(*loadState) bool { return true },
+}
+
+// CheckURL refuses what is not a web address. The driver's transport may run script, so it would
+// take a data: or javascript: URL from a caller who may not.
+func CheckURL(url string) error {
+	scheme, _, found := strings.Cut(url, "://")
+	if url == blankURL || found && (strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https")) {
+		return nil
+	}
+	return Errorf(InvalidArgument, "url must start with http:// or https://, or be about:blank")
+}
+
+// Navigate loads a URL, and follows redirects made before the page reaches waitUntil.
+func (p *Page) Navigate(ctx context.Context, params NavigateParams) (Navigation, error) {
+	reached := milestones[params.WaitUntil]
+	if reached == nil {
+		return Navigation{}, Errorf(InvalidArgument, "waitUntil must be load, domcontentloaded or commit")
+	}
+	if err := CheckURL(params.URL); err != nil {
+		return Navigation{}, err
+	}
+	scheme, rest, _ := strings.Cut(params.URL, ":")
+	url := strings.ToLower(scheme) + ":" + rest
+
+	return run(ctx, p, params.Limit, pageTimeout, func(ctx context.Context) (result Navigation, err error) {
+		started, err := call(ctx, p.session, page.Navigate, page.NavigateParams{URL: url})
+		if err != nil {
+			return result, err
+		}
+		p.update(func() { p.crashed = false })
+		result.Download = started.Get("isDownload").True()
+		if reason := started.Get("errorText").Text(); reason != "" && !result.Download {
+			return result, navigationFailure(url, reason)
+		}
+		if loader := started.Get("loaderId").Text(); loader != "" && !result.Download {
+			if result.Status, err = p.follow(ctx, loader, reached); err != nil {
+				return result, err
+			}
+		}
+		// The browser process knows the title, and answers while the page is busy with its first paint.
+		err = retry(ctx, func(int) error {
+			history, err := call(ctx, p.session, page.GetNavigationHistory, protocol.Empty{})
+			if refusedWith(err, "Not attached to an active page") {
+				return errDocumentGone
+			}
+			if entries := slices.Collect(history.Get("entries").Items()); len(entries) > 0 {
+				entry := entries[max(0, history.Get("currentIndex").Int())]
+				result.URL, result.Title = entry.Get("url").Text(), entry.Get("title").Text()
+			}
+			return err
+		})
+		result.Dialogs = p.outcome().Dialogs
+		return result, err
+	})
+}
+
+func navigationFailure(url, reason string) error {
+	hint := ""
+	if strings.Contains(reason, "ERR_SOCKS") {
+		hint = " (the host is unreachable, or the egress policy refuses it; loopback and private addresses need network:private)"
+	}
+	return Errorf(NavigationFailed, "%s did not load: %s%s", url, reason, hint)
+}
+
+// follow waits until the loader's document, or one that replaced it, is far enough, and returns its status.
+func (p *Page) follow(ctx context.Context, loader string, reached func(*loadState) bool) (status int, err error) {
+	if err := p.await(ctx, func(l *loadState) bool { return slices.Contains(l.loaders, loader) }); err != nil {
+		return 0, err
+	}
+	err = retry(ctx, func(int) error {
+		var asked, current string
+		p.update(func() { asked = p.load.current() })
+		// Asking while the document loads also has the script in place for the next command.
+		if _, err := p.invokeOn(ctx, Target{}, "responseStatus", nil, &status); err != nil {
+			return err
+		}
+		err := p.await(ctx, func(l *loadState) bool {
+			current = l.current()
+			return current != asked || reached(l)
+		})
+		if err == nil && current != asked {
+			return errDocumentGone
+		}
+		return err
+	})
+	return status, err
+}
+
+// ActivateParams are the parameters of Activate.
+type ActivateParams struct{ Limit }
+
+// Activate brings the page to the front.
+func (p *Page) Activate(ctx context.Context, params ActivateParams) (Outcome, error) {
+	return run(ctx, p, params.Limit, pageTimeout, func(ctx context.Context) (Outcome, error) {
+		err := send(ctx, p.session, page.BringToFront, protocol.Empty{})
+		return p.outcome(), err
+	})
+}
+
+// SetViewport sets the page's size in CSS pixels, at one device pixel each.
+func (p *Page) SetViewport(ctx context.Context, width, height int) error {
+	return p.do(ctx, Limit{}, func(ctx context.Context) error {
+		return send(ctx, p.session, emulation.SetDeviceMetricsOverride, emulation.SetDeviceMetricsOverrideParams{
+			Width: int64(width), Height: int64(height), ScreenWidth: int64(width), ScreenHeight: int64(height), DeviceScaleFactor: 1,
+		})
+	})
+}
