@@ -53,7 +53,7 @@ type player struct {
 	owner    map[string]string
 	closed   map[string]bool // targets and CDP sessions
 	from     int             // the first message that the transcript has not taken
-	quiet map[int]bool // the ids of replies to leave out
+	quiet    map[int]bool    // the ids of replies to leave out
 	names    map[string]string
 	lines    []string
 }

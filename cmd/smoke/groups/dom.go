@@ -72,7 +72,7 @@ func domAndSnapshots() *suite.Group {
 		t.Equal(page.Eval("document.title"), "Replaced")
 	})
 	g.Add("styles can be read and a sheet rewritten", func(t *T) {
-		page := reader(t, scriptPage)
+		page := t.Page(scriptPage)
 		heading := page.Node("h1")
 		page.Call("CSS.enable")
 		colour := func() Value {

@@ -8,10 +8,6 @@ import (
 
 func urlPolicy() *suite.Group {
 	g := &suite.Group{Name: "url-policy", About: "Which addresses a client may open, and by which route"}
-	secretFile := func(t *T) string {
-		return "file://" + t.File(t.OutsideFolder(), "secret.html", "<title>Secret</title>")
-	}
-
 	g.Add("an address keeps its query, fragment and non-ASCII text", func(t *T) {
 		page := t.Page(pageOne + "?q=é ü&x=%2F#frag ment")
 		t.Equal(page.Eval("location.search + location.hash"), "?q=%C3%A9%20%C3%BC&x=%2F#frag%20ment")
@@ -58,9 +54,9 @@ func urlPolicy() *suite.Group {
 		name, cause string
 		url         func(*T) string
 	}{
-		{"a file: address", "http", secretFile},
-		{"a file: address in capitals, after a space", "http", func(t *T) string { return " FILE" + secretFile(t)[len("file"):] }},
-		{"a file: address with a tab in its scheme", "http", func(t *T) string { return "fi\tle" + secretFile(t)[len("file"):] }},
+		{"a file: address", "http", hostFile},
+		{"a file: address in capitals, after a space", "http", func(t *T) string { return " FILE" + hostFile(t)[len("file"):] }},
+		{"a file: address with a tab in its scheme", "http", func(t *T) string { return "fi\tle" + hostFile(t)[len("file"):] }},
 		{"a view-source: address", "http", func(t *T) string { return "view-source:" + t.URL(pageOne) }},
 		{"a chrome: address", "http", func(*T) string { return "chrome://gpu" }},
 	} {
@@ -77,20 +73,20 @@ func urlPolicy() *suite.Group {
 		scheme, _, _ := strings.Cut(address, ":")
 		g.Add("a "+scheme+": address is refused without javascript:evaluate", func(t *T) {
 			page := t.ConnectWith().NewPage(pageOne)
-			page.Browser().Refused("", "Target.createTarget", "url", address)
-			page.Refused("", "Page.navigate", "url", address)
+			page.Browser().Refused(needsScript, "Target.createTarget", "url", address)
+			page.Refused(needsScript, "Page.navigate", "url", address)
 			if t.OnGateway() {
 				t.Equal(page.Call("Target.getTargetInfo").Get("targetInfo.[url,title]"), []string{t.URL(pageOne), "Page one"})
 			}
 		})
 	}
 	g.Add("a server cannot redirect to a file", func(t *T) {
-		t.Equal(t.Page("").Call("Page.navigate", "url", t.URL(redirect(302, secretFile(t)))).Get("errorText"), "net::ERR_UNSAFE_REDIRECT")
+		t.Equal(t.Page("").Call("Page.navigate", "url", t.URL(redirect(302, hostFile(t)))).Get("errorText"), "net::ERR_UNSAFE_REDIRECT")
 	})
 	g.Add("a page cannot navigate itself to a file or fetch one", func(t *T) {
 		page := t.Page(pageOne)
 		page.Call("Log.enable")
-		t.Equal(page.Eval("location.href = $1; fetch($1).then(() => 'read', e => e.name)", secretFile(t)), "TypeError")
+		t.Equal(page.Eval("location.href = $1; fetch($1).then(() => 'read', e => e.name)", hostFile(t)), "TypeError")
 		t.Contains(page.Event("Log.entryAdded").Get("entry.text").Str, "Not allowed to load local resource")
 		t.Equal(page.Eval("document.title"), "Page one")
 	})
