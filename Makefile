@@ -1,4 +1,41 @@
-.PHONY: lint-js
+# Needs Go and make. scripts/setup.sh installs the rest.
+export PATH := $(CURDIR)/.tools/node/bin:$(PATH):/usr/sbin
+
+.PHONY: build run test test-setup lint lint-js soak fleet-test dist
+
+build:
+	CGO_ENABLED=0 go build -o bin/gateway ./cmd/gateway
+
+run: build
+	@scripts/setup.sh run
+	@exec bin/gateway cdp $(ARGS)
+
+test-setup: build
+	@scripts/setup.sh test
+
+lint: lint-js
+	@unformatted=$$(gofmt -l $$(git ls-files '*.go')); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
+	go vet -tags fleet ./...
+	GOOS=darwin go build ./...
+	.tools/golangci-lint run --build-tags fleet ./...
+
 lint-js:
 	e2e/node_modules/.bin/eslint --config e2e/eslint.config.mjs .
 	e2e/node_modules/.bin/tsc --project e2e
+
+# The end-to-end tests drive a gateway that has the race detector too.
+test: test-setup
+	@$(MAKE) --no-print-directory lint
+	go build -race -o bin/gateway-race ./cmd/gateway
+	HARNESS_GATEWAY_BINARY=$(CURDIR)/bin/gateway-race go test -race -p 1 -timeout 30m ./...
+
+soak: build
+	@scripts/setup.sh run
+	go test -count=1 -timeout 60m -v ./gateway -run '^TestSoak$$' -sessions 2000
+
+fleet-test: build
+	@scripts/setup.sh fleet
+	go test -count=1 -tags fleet -v ./e2e/fleet
+
+dist:
+	@scripts/dist.sh

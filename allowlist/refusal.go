@@ -44,8 +44,7 @@ func (g *Guard) require(needs capability.Set, what string) *Refusal {
 	case g.granted.Has(missing):
 		return &Refusal{Cause: MissingCapability, Why: what + " needs javascript:evaluate, which " + policyRemedy}
 	}
-	return &Refusal{Cause: MissingCapability, Why: fmt.Sprintf(
-		"%s needs the capability %s; use a token from `gateway token --allow %[2]s`", what, missing)}
+	return &Refusal{Cause: MissingCapability, Why: what + " " + missing.Lacking()}
 }
 
 const policyRemedy = "this session's executionPolicy.javascriptEvaluation turns off; open a session with it on"

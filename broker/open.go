@@ -34,6 +34,14 @@ const opensSessions = capability.SessionWrite | capability.PageWrite
 
 func forbidden(why string) error { return fmt.Errorf("%w: %s", ErrForbidden, why) }
 
+// Require returns an ErrForbidden that names what the grant lacks of needs, or nil.
+func Require(grant auth.Grant, needs capability.Set, what string) error {
+	if missing := needs &^ grant.Capabilities; missing != 0 {
+		return forbidden(what + " " + missing.Lacking())
+	}
+	return nil
+}
+
 // Open opens a session that lasts until it is closed or has been idle. Clients
 // that were looking at an empty `default` browser find themselves in it.
 func (b *Broker) Open(ctx context.Context, grant auth.Grant, options OpenOptions) (*Session, error) {
@@ -68,8 +76,8 @@ func (b *Broker) resolve(ctx context.Context, grant auth.Grant, id string) (*Ses
 	case DefaultSession:
 		return b.defaultSession(ctx, key, grant)
 	case NewSession:
-		if !grant.Capabilities.Has(opensSessions) {
-			return nil, forbidden("a `new` session needs the capabilities session:write and page:write")
+		if err := Require(grant, opensSessions, "a `new` session"); err != nil {
+			return nil, err
 		}
 		return b.open(ctx, key, grant, OpenOptions{Script: true, BlankPage: true, ephemeral: true})
 	}

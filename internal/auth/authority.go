@@ -245,3 +245,22 @@ func (a *Authority) sweep(endAll bool) {
 		w.ended(reason)
 	}
 }
+
+// CheckPublicKeys reports whether a verify-only node can load its keys.
+func CheckPublicKeys(c config.Config) error {
+	_, err := newTrust(c)
+	return err
+}
+
+// CheckRevocations reports whether the revocations can be read. It writes nothing.
+func CheckRevocations(c config.Config) error {
+	store, err := openStore(c)
+	if err != nil {
+		return err
+	}
+	defer store.close()
+	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
+	defer cancel()
+	_, err = store.changed(ctx)
+	return err
+}

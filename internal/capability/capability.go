@@ -53,6 +53,11 @@ func (s Set) Names() []string {
 
 func (s Set) String() string { return strings.Join(s.Names(), ",") }
 
+// Lacking is the end of a sentence about something that needs s: cause and remedy.
+func (s Set) Lacking() string {
+	return fmt.Sprintf("needs the capability %s; use a token from `gateway token --allow %[1]s`", s)
+}
+
 // Named returns the capability with that name, or the empty set.
 func Named(name string) Set {
 	for bit, known := range names {

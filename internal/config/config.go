@@ -154,3 +154,11 @@ func (t TLS) Enabled() bool { return t.Certificate != "" }
 
 // VerifyOnly reports whether tokens are signed elsewhere.
 func (a Auth) VerifyOnly() bool { return a.PublicKeys != "" || a.JWKSURL != "" }
+
+// Reachable returns an address at which this machine reaches a listener on host.
+func Reachable(host string) string {
+	if ip := net.ParseIP(host); ip.IsUnspecified() {
+		return "127.0.0.1"
+	}
+	return host
+}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -66,4 +67,13 @@ func IsLoopback(host string) bool {
 func urlOrEmpty(text string, schemes ...string) bool {
 	parsed, err := url.Parse(text)
 	return text == "" || err == nil && parsed.Host != "" && slices.Contains(schemes, parsed.Scheme)
+}
+
+// Load reads the certificate and its key.
+func (t TLS) Load() (*tls.Certificate, error) {
+	pair, err := tls.LoadX509KeyPair(string(t.Certificate), string(t.Key))
+	if err != nil {
+		return nil, fmt.Errorf("[tls].certificate and [tls].key must name a matching pair of PEM files: %w", err)
+	}
+	return &pair, nil
 }
