@@ -1,7 +1,7 @@
 # Needs Go and make. scripts/setup.sh installs the rest.
 export PATH := $(CURDIR)/.tools/node/bin:$(PATH):/usr/sbin
 
-.PHONY: build run test test-setup lint lint-js soak fleet-test dist
+.PHONY: pins build run test test-setup lint lint-js soak fleet-test dist
 
 build:
 	CGO_ENABLED=0 go build -o bin/gateway ./cmd/gateway
@@ -39,3 +39,8 @@ fleet-test: build
 
 dist:
 	@scripts/dist.sh
+
+# Records every supported client release again, or only those named: make pins RELEASES=puppeteer-core@26.3.0
+pins: test-setup
+	go run ./pins/gen $(RELEASES)
+	go generate ./allowlist

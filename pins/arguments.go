@@ -26,13 +26,13 @@ type Leaf struct {
 
 var errFound = errors.New("found")
 
-// at returns the scalar at path, nil if there is undefined or nothing, and an
-// empty map for any other value. It is only as good as Walk's verdict.
+// at returns the scalar at path, nil if its container has undefined or nothing
+// there, and otherwise an empty map. It is only as good as Walk's verdict.
 func (a *arguments) at(path string) cdp.Value {
 	container, reader, walker := node{shape: array, value: a.list}, a.dialect, dialect(plain{})
 	for step := range strings.SplitSeq(path, ".") {
 		if container.shape != array && container.shape != object {
-			return nil
+			return notScalar
 		}
 		index, err := strconv.Atoi(step)
 		if err != nil {

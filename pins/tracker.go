@@ -233,7 +233,7 @@ func checkBinding(m *cdp.Message) error {
 var blankPage = cdp.Object(
 	"responseCode", 200,
 	"responsePhrase", "OK",
-	"responseHeaders", []cdp.Value{cdp.Object("name", "content-length", "value", "13")},
+	"responseHeaders", []cdp.Value{},
 	"body", "PGh0bWw+PC9odG1sPg==",
 )
 

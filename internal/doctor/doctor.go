@@ -48,7 +48,7 @@ func failed(name string, err error) Check {
 func Examine(ctx context.Context, c config.Config, configErr error) Report {
 	checks := []Check{checkConfig(c, configErr)}
 	if checks[0].Status != Fail {
-		checks = append(checks, checkKey(c), checkRevocations(c),
+		checks = append(checks, checkKey(c), checkRevocations(c), checkPins(c),
 			checkPort(ctx, c, "cdp-port", "[cdp].host", c.CDP.Host, c.CDP.Port),
 			checkPort(ctx, c, "port", "[server].host", c.Server.Host, c.Server.Port))
 		checks = append(checks, checkBrowser(ctx, c)...)
