@@ -120,6 +120,7 @@ func (s *Server) httpRoutes() http.Handler {
 	router.Get("/healthz", func(w http.ResponseWriter, _ *http.Request) {
 		writeJSON(w, http.StatusOK, map[string]string{"status": "ok"})
 	})
+	s.mountAPI(router)
 	return router
 }
 

@@ -21,12 +21,16 @@ func (g *globals) load() (config.Config, error) { return config.Load(g.Config) }
 type commandLine struct {
 	globals
 
-	CDP     cdpCommand     `cmd:"" name:"cdp" help:"Start the gateway with its CDP and HTTP listeners."`
-	Serve   serveCommand   `cmd:"" help:"Start the gateway, with CDP off unless [cdp].enabled is set."`
-	Token   tokenCommand   `cmd:"" help:"Print, inspect or revoke bearer tokens."`
-	Keys    keysCommand    `cmd:"" help:"Rotate the signing key, or print its public half."`
-	Doctor  doctorCommand  `cmd:"" help:"Check the set-up, and say how to fix it."`
-	Version versionCommand `cmd:"" help:"Print the facts of this build."`
+	CDP      cdpCommand      `cmd:"" name:"cdp" help:"Start the gateway with its CDP and HTTP listeners."`
+	Serve    serveCommand    `cmd:"" help:"Start the gateway, with CDP off unless [cdp].enabled is set."`
+	Token    tokenCommand    `cmd:"" help:"Print, inspect or revoke bearer tokens."`
+	Keys     keysCommand     `cmd:"" help:"Rotate the signing key, or print its public half."`
+	Pins     pinsCommand     `cmd:"" help:"List or add the client releases that a default token can use."`
+	Sessions sessionsCommand `cmd:"" help:"List or close the sessions of a running gateway."`
+	MCP      mcpCommand      `cmd:"" name:"mcp" help:"Serve MCP on standard input and output. Needs no daemon."`
+	Play     playCommand     `cmd:"" help:"Play a scenario against a built web app, and keep its frames."`
+	Doctor   doctorCommand   `cmd:"" help:"Check the set-up, and say how to fix it."`
+	Version  versionCommand  `cmd:"" help:"Print the facts of this build."`
 }
 
 // exitError is an error with an exit status other than 1.

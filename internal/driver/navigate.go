@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -47,15 +48,20 @@ func CheckURL(url string) error {
 	return Errorf(InvalidArgument, "url must start with http:// or https://, or be about:blank")
 }
 
+// Check reports parameters that Navigate would refuse.
+func (params NavigateParams) Check() error {
+	if milestones[params.WaitUntil] == nil {
+		return Errorf(InvalidArgument, "waitUntil must be load, domcontentloaded or commit")
+	}
+	return cmp.Or(CheckURL(params.URL), params.checkLimit())
+}
+
 // Navigate loads a URL, and follows redirects made before the page reaches waitUntil.
 func (p *Page) Navigate(ctx context.Context, params NavigateParams) (Navigation, error) {
-	reached := milestones[params.WaitUntil]
-	if reached == nil {
-		return Navigation{}, Errorf(InvalidArgument, "waitUntil must be load, domcontentloaded or commit")
-	}
-	if err := CheckURL(params.URL); err != nil {
+	if err := params.Check(); err != nil {
 		return Navigation{}, err
 	}
+	reached := milestones[params.WaitUntil]
 	scheme, rest, _ := strings.Cut(params.URL, ":")
 	url := strings.ToLower(scheme) + ":" + rest
 
@@ -67,7 +73,7 @@ func (p *Page) Navigate(ctx context.Context, params NavigateParams) (Navigation,
 		p.update(func() { p.crashed = false })
 		result.Download = started.Get("isDownload").True()
 		if reason := started.Get("errorText").Text(); reason != "" && !result.Download {
-			return result, navigationFailure(url, reason)
+			return result, Errorf(NavigationFailed, "%s did not load: %s", url, reason)
 		}
 		if loader := started.Get("loaderId").Text(); loader != "" && !result.Download {
 			if result.Status, err = p.follow(ctx, loader, reached); err != nil {
@@ -89,14 +95,6 @@ func (p *Page) Navigate(ctx context.Context, params NavigateParams) (Navigation,
 		result.Dialogs = p.outcome().Dialogs
 		return result, err
 	})
-}
-
-func navigationFailure(url, reason string) error {
-	hint := ""
-	if strings.Contains(reason, "ERR_SOCKS") {
-		hint = " (the host is unreachable, or the egress policy refuses it; loopback and private addresses need network:private)"
-	}
-	return Errorf(NavigationFailed, "%s did not load: %s%s", url, reason, hint)
 }
 
 // follow waits until the loader's document, or one that replaced it, is far enough, and returns its status.

@@ -8,15 +8,14 @@ import { aim, arm, boxOf, disarm, project } from "./pointer.js";
 import { expectState, probe, readText, responseStatus, watchText } from "./read.js";
 import { snapshot } from "./snapshot.js";
 
-/** @type {Record<string, (argument: any) => unknown>} */
-const functions = {
-  aim, arm, boxOf, choose, disarm, expectState, fileInput, focusOn,
-  invalidSelectors, prepareFill, probe, project, readText, responseStatus, snapshot, watchText,
-};
-
 /** @param {string} prefix starts each reference of this document */
 export function install(prefix) {
   references.prefix = prefix;
+  /** @type {Record<string, (argument: any) => unknown>} */
+  const functions = {
+    aim, arm, boxOf, choose, disarm, expectState, fileInput, focusOn,
+    invalidSelectors, prepareFill, probe, project, readText, responseStatus, snapshot, watchText,
+  };
   return {
     /** @param {string} ref */
     element: (ref) => locate({ ref }),
