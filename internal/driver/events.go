@@ -12,6 +12,7 @@ const maxLoaders = 32
 type loadState struct {
 	url     string
 	loaders []string // of the latest documents, oldest first
+	jumps   int      // navigations within the document
 	// requested: the page asked for a navigation that the browser has not begun.
 	// navigating: the browser has begun one that has neither committed nor been dropped.
 	requested, navigating bool
@@ -60,6 +61,7 @@ var pageEvents = map[string]func(p *Page, params cdp.Value){
 	"Page.navigatedWithinDocument": func(p *Page, params cdp.Value) {
 		if params.Get("frameId").Is(p.id) {
 			p.load.url, p.load.requested, p.load.navigating = params.Get("url").Text(), false, false
+			p.load.jumps++
 		}
 	},
 	"Page.frameStoppedLoading": func(p *Page, params cdp.Value) {

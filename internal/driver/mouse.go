@@ -128,7 +128,7 @@ func (p *Page) holdButton(ctx context.Context, at Point, button input.MouseButto
 	return err
 }
 
-// forRelease returns a context in which a key or button can still be let go.
+// forRelease returns a context in which what a command began can still be let go.
 func forRelease(ctx context.Context) (context.Context, context.CancelFunc) {
 	if ctx.Err() == nil {
 		return ctx, func() {}

@@ -66,8 +66,16 @@ func (p *Page) Navigate(ctx context.Context, params NavigateParams) (Navigation,
 	url := strings.ToLower(scheme) + ":" + rest
 
 	return run(ctx, p, params.Limit, pageTimeout, func(ctx context.Context) (result Navigation, err error) {
+		var jumps int
+		p.update(func() { jumps = p.load.jumps })
 		started, err := call(ctx, p.session, page.Navigate, page.NavigateParams{URL: url})
 		if err != nil {
+			if ctx.Err() != nil {
+				// Chromium holds back every command while a navigation waits for its response.
+				ctx, cancel := forRelease(ctx)
+				defer cancel()
+				_ = send(ctx, p.session, page.StopLoading, protocol.Empty{})
+			}
 			return result, err
 		}
 		p.update(func() { p.crashed = false })
@@ -75,10 +83,18 @@ func (p *Page) Navigate(ctx context.Context, params NavigateParams) (Navigation,
 		if reason := started.Get("errorText").Text(); reason != "" && !result.Download {
 			return result, Errorf(NavigationFailed, "%s did not load: %s", url, reason)
 		}
-		if loader := started.Get("loaderId").Text(); loader != "" && !result.Download {
-			if result.Status, err = p.follow(ctx, loader, reached); err != nil {
-				return result, err
-			}
+		switch loader := started.Get("loaderId").Text(); {
+		case result.Download:
+		case loader != "":
+			result.Status, err = p.follow(ctx, loader, reached)
+		default:
+			// The page may cancel a navigation within its document, and then no event comes.
+			grace, cancel := context.WithTimeout(ctx, navigationGrace)
+			defer cancel()
+			_ = p.await(grace, func(l *loadState) bool { return l.jumps != jumps })
+		}
+		if err != nil {
+			return result, err
 		}
 		// The browser process knows the title, and answers while the page is busy with its first paint.
 		err = retry(ctx, func(int) error {

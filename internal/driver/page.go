@@ -130,7 +130,7 @@ func run[R any](ctx context.Context, p *Page, limit Limit, fallback time.Duratio
 		}
 	}
 	p.mu.Lock()
-	crashed := p.crashed
+	crashed, navigating := p.crashed, p.load.navigating
 	p.mu.Unlock()
 	waiting, wasWaiting := errors.AsType[notReady](err)
 	switch {
@@ -144,6 +144,8 @@ func run[R any](ctx context.Context, p *Page, limit Limit, fallback time.Duratio
 		err = Errorf(PageCrashed, "the page crashed; navigate it again or close it")
 	case wasWaiting:
 		err = waiting.after(waiting.reason.Code, "gave up after "+timeout.String())
+	case limited.Err() != nil && navigating:
+		err = Errorf(Timeout, "a navigation had no response within %s; a larger timeoutMs gives it longer", timeout)
 	case limited.Err() != nil:
 		err = Errorf(Timeout, "the page did not finish within %s; a larger timeoutMs gives it longer", timeout)
 	}

@@ -32,6 +32,9 @@ func cost(name, valid string) int {
 	if edits == 2 && slices.Equal(slices.Sorted(slices.Values([]byte(name))), slices.Sorted(slices.Values([]byte(valid)))) {
 		edits = 1 // two letters swapped
 	}
+	if len(name) > 3 && edits > 1 && edits == len(valid)-len(name) && name[0] == valid[0] {
+		return 3 // only letters left out, as in "Ctrl"
+	}
 	return 2 * edits
 }
 
