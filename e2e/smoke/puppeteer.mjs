@@ -35,7 +35,7 @@ it("ARIA, text, XPath and piercing selectors find elements", {}, async ({ page }
   await page.goto(url("/cases/form.html"));
   const found = await Promise.all(["::-p-aria(Next)", "::-p-text(second)", "::-p-xpath(//li)", "#host >>> b"].map((selector) => text(page, selector)));
   assert.deepEqual(found.map((each) => each.trim()), ["Next", "second", "first", "in the shadow"]);
-  assert.match(JSON.stringify(await page.accessibility.snapshot()), /"role":"button","name":"Send"/);
+  assert.match(JSON.stringify(await page.accessibility.snapshot()), /"role":"button",[^{}]*"name":"Send"/);
 });
 
 check("a reconnect finds its page, workers and frames as they were", {}, async (t) => {

@@ -7,8 +7,8 @@ import { assertAttached, bearer, check, pngSize, settings, url } from "./suite.m
 // chrome-remote-interface has no option for headers. Its socket is opened through these two
 // functions, so the bearer is added there.
 for (const module of [http, https]) {
-  const request = module.request;
-  module.request = (options, ...rest) => request({ ...options, headers: { ...options.headers, ...bearer() } }, ...rest);
+  const get = module.get;
+  module.get = (options, ...rest) => get({ ...options, headers: { ...options.headers, ...bearer() } }, ...rest);
 }
 
 /** Declares a case that gets the client and a flat CDP session on a new page. */

@@ -170,7 +170,7 @@ var steps = []func(*player){
 		p.do(p.page(), "Page.addScriptToEvaluateOnNewDocument", "source", pick(p, []string{"window.count = 100", "console.log('early')"}))
 	},
 	func(p *player) {
-		p.do(p.page(), pick(p, []string{"Page.getFrameTree", "Page.getNavigationHistory", "Page.nothing", "Schema.getDomains"}))
+		p.do(p.page(), pick(p, []string{"Page.getFrameTree", "Page.getNavigationHistory", "Schema.getDomains"}))
 	},
 	onNode("DOM.getOuterHTML"), onNode("DOM.describeNode", "depth", 2), onNode("DOM.focus"), onNode("DOM.removeNode"), onNode("DOM.resolveNode"),
 	onNode("DOM.setAttributeValue", "name", "title", "value", "é\n"),

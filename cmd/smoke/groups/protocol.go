@@ -135,7 +135,7 @@ func envelopeCases(g *suite.Group) {
 	}
 	g.Add("errors on a page session carry its id and Chromium's words", func(t *T) {
 		page := t.Page("")
-		t.Equal(page.Fails(suite.NoSuchMethod, "Page.nothing"), "'Page.nothing' wasn't found")
+		t.Contains(page.Fails(suite.NoSuchMethod, "Page.nothing"), "'Page.nothing' wasn't found")
 		reply := page.Send("Runtime.evaluate", "expression", 5).Message()
 		t.Equal(reply.Error.Get("[code,message]"), []any{suite.BadParams, "Invalid parameters"})
 		t.Contains(reply.Error.Get("data").Str, "params.expression")

@@ -1,0 +1,3 @@
+package main
+
+func apiWorkloads(profile) []workload { return nil }
