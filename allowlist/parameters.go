@@ -1,6 +1,7 @@
 package allowlist
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
@@ -76,10 +77,13 @@ func clamp(most int, key string) check {
 const (
 	maxPixels     = 1 << 28 // a gibibyte of bitmap
 	maxWindowSide = 16384
+	usualSide     = 1000
 )
 
 func checkPixels(size cdp.Value, scales ...cdp.Value) *Refusal {
-	pixels := max(math.Abs(size.Get("width").Float()), 1) * max(math.Abs(size.Get("height").Float()), 1)
+	// A side of 0 stands for the window's own.
+	side := func(key string) float64 { return cmp.Or(math.Abs(size.Get(key).Float()), usualSide) }
+	pixels := side("width") * side("height")
 	for _, scale := range scales {
 		if factor := scale.Float(); factor > 0 {
 			pixels *= factor * factor

@@ -58,6 +58,12 @@ func refusePlaywrightProtocol(next http.Handler) http.Handler {
 			http.Error(w, "this endpoint speaks CDP: use chromium.connectOverCDP() in place of connect()", http.StatusBadRequest)
 			return
 		}
+		// Older releases first ask here, with no bearer, and would show no error body.
+		// This sends them on to the socket, and so to the message above.
+		if r.URL.Path == "/json" && strings.HasPrefix(r.UserAgent(), "Playwright/") && r.Header["Accept"] == nil && r.Header["Authorization"] == nil {
+			writeJSON(w, http.StatusOK, map[string]string{"wsEndpointPath": ""})
+			return
+		}
 		next.ServeHTTP(w, r)
 	})
 }

@@ -28,7 +28,12 @@ type Destination struct {
 // client must still connect, and can fetch its files over HTTP.
 func (s *Store) Destination(path string) (*Destination, error) {
 	if root, relative, ok := s.host.locate(s.host.settings.DownloadRoots, s.principal, path); ok {
-		return &Destination{host: s.host, named: path, root: root, relative: relative}, nil
+		d := &Destination{host: s.host, named: path, root: root, relative: relative}
+		folder, err := d.open()
+		if err != nil {
+			return nil, fmt.Errorf("the gateway cannot write to %q inside its [files].download_roots: %w", path, err)
+		}
+		return d, folder.Close()
 	}
 	if name := path[strings.LastIndexAny(path, `/\`)+1:]; !strings.HasPrefix(name, "playwright-artifacts-") {
 		return nil, fmt.Errorf("%q is not inside [files].download_roots; add its folder there", path)
