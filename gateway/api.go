@@ -110,8 +110,9 @@ func (a api) handle(serve func(http.ResponseWriter, *http.Request) error) http.H
 		}
 		err = cmp.Or(context.Cause(r.Context()), err)
 		failure := a.service.Explain(err)
-		problemOf(w, err) // for the headers that go with a 401, 429 or 503
-		writeJSON(w, statuses[failure.Code], map[string]any{"error": failure})
+		status := statuses[failure.Code]
+		setStatusHeaders(w, status)
+		writeJSON(w, status, map[string]any{"error": failure})
 	}
 }
 

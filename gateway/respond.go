@@ -44,13 +44,17 @@ func problemOf(w http.ResponseWriter, err error) problem {
 			}
 		}
 	}
-	switch p.status {
+	setStatusHeaders(w, p.status)
+	return p
+}
+
+func setStatusHeaders(w http.ResponseWriter, status int) {
+	switch status {
 	case http.StatusUnauthorized:
 		w.Header().Set("WWW-Authenticate", `Bearer realm="cdp-gateway"`)
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		w.Header().Set("Retry-After", "5")
 	}
-	return p
 }
 
 // writePlain is the CDP listener's form: chromedp panics on a JSON error.
