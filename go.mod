@@ -2,7 +2,10 @@ module cdpgateway
 
 go 1.26.0
 
-ignore ./e2e/node_modules
+ignore (
+	./e2e/clients/node_modules
+	./e2e/node_modules
+)
 
 require (
 	github.com/BurntSushi/toml v1.6.0 // indirect
@@ -42,6 +45,7 @@ require (
 	github.com/yosida95/uritemplate/v3 v3.0.2 // indirect
 	github.com/ysmood/fetchup v0.2.3 // indirect
 	github.com/ysmood/goob v0.4.0 // indirect
+	github.com/ysmood/gop v0.2.0 // indirect
 	github.com/ysmood/got v0.40.0 // indirect
 	github.com/ysmood/gson v0.7.3 // indirect
 	github.com/ysmood/leakless v0.9.0 // indirect

@@ -2,6 +2,7 @@ package control
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"cdpgateway/broker"
@@ -63,6 +64,9 @@ func (s *Service) OpenSession(ctx context.Context, caller Caller, params OpenSes
 		return Session{}, err
 	}
 	session, err := s.hub.Broker.Open(ctx, caller.Grant, broker.OpenOptions{Script: params.ExecutionPolicy.JavaScriptEvaluation})
+	if errors.Is(err, broker.ErrBusy) {
+		err = s.refuse(caller, "opening a session", s.Explain(err))
+	}
 	if err != nil {
 		return Session{}, err
 	}
