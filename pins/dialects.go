@@ -8,7 +8,7 @@ import (
 )
 
 // A dialect is one way to write a call's arguments. It accepts only what some
-// pinned call needs: no dates, errors, typed arrays, maps or function bindings.
+// pinned call needs: no URLs, errors, typed arrays, maps or function bindings.
 type dialect interface {
 	// read says what an encoded value is.
 	read(encoded cdp.Value) (node, error)
@@ -22,7 +22,7 @@ type shape uint8
 
 const (
 	scalar    shape = iota // value is a JSON scalar, or nil for undefined
-	special                // NaN, an infinity, -0 or a regular expression
+	special                // NaN, an infinity, -0, a date or a regular expression
 	array                  // value is for members
 	object                 // value is for members
 	handle                 // value is an object id, or an index into the call's handles
@@ -192,6 +192,7 @@ func readPlaywrightLeaf(v cdp.Value) (node, error) {
 		case tag == "v" && body.Is("null"):
 			return node{value: null}, nil
 		case tag == "v" && specialNumbers[body.Text()],
+			tag == "d" && body.Kind() == cdp.String,
 			tag == "r" && body.Len() == 2 && body.Get("p").Kind() == cdp.String && body.Get("f").Kind() == cdp.String:
 			return node{shape: special}, nil
 		case tag == "h" && body.Kind() == cdp.Number:

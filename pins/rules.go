@@ -1,6 +1,7 @@
 package pins
 
 import (
+	"bytes"
 	"errors"
 	"regexp"
 	"strconv"
@@ -133,6 +134,15 @@ func isMatcher(v cdp.Value, sibling siblings) bool {
 		}
 	}
 	return true
+}
+
+// dataNeeds covers the React and Vue selector engines of Playwright 1.58. They compare
+// any path through a component's properties, and one that holds a node leads to the cookies.
+func dataNeeds(path []byte, v cdp.Value) capability.Set {
+	if bytes.HasSuffix(path, []byte(".name")) && (v.Is("_react") || v.Is("_vue")) {
+		return capability.StorageRead
+	}
+	return 0
 }
 
 var cssEscape = regexp.MustCompile(`\\(?:[[:xdigit:]]{1,6}(?:\r\n|[ \t\r\n\f])?)?`)

@@ -45,7 +45,7 @@ type Signature struct {
 	Text    []Piece           `json:"text"`
 	Code    map[string]Piece  `json:"code,omitempty"`    // arguments that the page compiles
 	Rules   map[string]Rule   `json:"rules,omitempty"`   // arguments that are data, but not just any
-	Handles map[string][]Kind `json:"handles,omitempty"` // a final * stands for any index
+	Handles map[string][]Kind `json:"handles,omitempty"` // a final * stands for any path below
 	Yields  Kind              `json:"yields,omitempty"`  // "" is Result
 	Needs   []string          `json:"needs,omitempty"`   // capabilities beyond page:read
 }

@@ -161,13 +161,9 @@ func (t *Tracker) fits(p *pin, sessionID string, call *Call) (yields Kind, err e
 	}
 	err = call.Walk(func(path []byte, leaf Leaf) error {
 		if leaf.ObjectID == "" {
-			return nil
+			return t.holds(dataNeeds(path, leaf.Value))
 		}
-		allowed := p.Handles[string(path)]
-		if allowed == nil {
-			allowed = p.Handles[string(path[:bytes.LastIndexByte(path, '.')+1])+"*"]
-		}
-		return checkHandle(allowed, leaf.ObjectID)
+		return checkHandle(p.kindsAt(path), leaf.ObjectID)
 	})
 	if err != nil {
 		return "", err
@@ -179,6 +175,18 @@ func (t *Tracker) fits(p *pin, sessionID string, call *Call) (yields Kind, err e
 		}
 	}
 	return yields, nil
+}
+
+func (p *pin) kindsAt(path []byte) []Kind {
+	if kinds := p.Handles[string(path)]; kinds != nil {
+		return kinds
+	}
+	for pattern, kinds := range p.Handles {
+		if parent, ok := strings.CutSuffix(pattern, "*"); ok && bytes.HasPrefix(path, []byte(parent)) {
+			return kinds // Patterns are recorded for nodes alone, so it matters not which one is found.
+		}
+	}
+	return nil
 }
 
 func wrongKind(kind Kind) error {

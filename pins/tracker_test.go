@@ -212,6 +212,16 @@ func TestWritingNeedsPageWrite(t *testing.T) {
 	}
 }
 
+func TestComponentSelectorsNeedStorageRead(t *testing.T) {
+	tracker := newTracker(t, capability.Default&^capability.StorageRead)
+	for engine, refused := range map[string]bool{"css": false, "_react": true, "_vue": true} {
+		_, err := tracker.Check(inlineCall(inlineID, fmt.Sprintf(`[1,["o","functionText",%q,"arg","id","parts",["a",["o","name",%q]]]]`, innerText, engine)))
+		if strings.Contains(fmt.Sprint(err), "--allow storage:read") != refused || !refused && err != nil {
+			t.Errorf("%s: got %v", engine, err)
+		}
+	}
+}
+
 func TestTextsAreRebuilt(t *testing.T) {
 	for sent, want := range map[*cdp.Message]string{
 		function(readText+"\n//# sourceURL=pptr:%2Fhome\n", ids(nodeID)...): readText,

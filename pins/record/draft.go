@@ -21,8 +21,12 @@ type draft struct {
 	excerpt string
 }
 
-// anyNumber is how many nodes in one list show that the list takes any number of them.
-const anyNumber = 3
+const (
+	// anyNumber is how many nodes in one list show that the list takes any number of them.
+	anyNumber = 3
+	// eventInit is the caller's own object in dispatchEvent, which may hold nodes under any key.
+	eventInit = ".eventInit."
+)
 
 // sight adds one call to the drafts, and returns the kind of its result.
 func (r *recording) sight(call *pins.Call, needs capability.Set, kindOf func(objectID string) (pins.Kind, error)) (pins.Kind, error) {
@@ -106,7 +110,9 @@ func (d *draft) takeHandles(handles map[string]pins.Kind) (yields pins.Kind, err
 		}
 	}
 	for path, kind := range handles {
-		if kind == pins.Node && nodesIn[anyIndex(path)] >= anyNumber {
+		if holder, _, found := strings.Cut(path, eventInit); found && kind == pins.Node {
+			path = holder + eventInit + "*"
+		} else if kind == pins.Node && nodesIn[anyIndex(path)] >= anyNumber {
 			path = anyIndex(path)
 		}
 		if !slices.Contains(d.Handles[path], kind) {

@@ -20,7 +20,7 @@ import { isDeepStrictEqual } from "node:util";
  * @property {"skip" | "refuse" | "run"} scripts What must become of caller script. With "run", nothing else is run.
  * @property {string} [sections] A module whose default export stands in for the catalogue.
  *
- * @typedef {{ area: string, name: string, needs: string, scripted: boolean, since?: string, run: (bench: any) => unknown }} Operation
+ * @typedef {{ area: string, name: string, needs: string, scripted: boolean, run: (bench: any) => unknown }} Operation
  * @typedef {{ bench: (isolated: boolean) => Promise<any>, tidy: () => Promise<unknown>, close: () => Promise<void> }} Connection
  * @typedef {{ sections: (plan: Plan) => Promise<Operation[][]>, connect: (plan: Plan, headers: Record<string, string>) => Promise<Connection> }} Adapter
  */
@@ -46,19 +46,20 @@ export const PROPERTY_PROBE = "localName";
 export const STYLE_PROBE = "/* style probe */ h1 { display: none }";
 
 /**
- * Makes operations of named functions. A name that ends in "(since 1.2)" is left out for older releases.
+ * Makes operations of named functions.
  * @template Bench
  * @param {string} area @param {string} needs @param {Record<string, (bench: Bench) => unknown>} named
  * @returns {Operation[]}
  */
 export function section(area, needs, named) {
-  return Object.entries(named).map(([name, run]) => (
-    { area, name, needs, run, scripted: needs === SCRIPT, since: name.match(/\(since ([\d.]+)\)$/)?.[1] }
-  ));
+  return Object.entries(named).map(([name, run]) => ({ area, name, needs, run, scripted: needs === SCRIPT }));
 }
 
-/** @param {string} a @param {string} b */
-export const compareVersions = (a, b) => a.localeCompare(b, "en", { numeric: true });
+/** A name that ends in "(since 1.2)" or "(before 1.2)" is for those releases alone. @param {string} version @param {string} name */
+export function appliesTo(version, name) {
+  const [, side, edge] = name.match(/\((since|before) ([\d.]+)\)$/) ?? [];
+  return !side || (version.localeCompare(edge, "en", { numeric: true }) < 0) === (side === "before");
+}
 
 /** Imports a module as the package at dir would. @param {string} dir @param {string} name */
 export async function importFrom(dir, name) {

@@ -40,13 +40,13 @@ export default [
       await page.mouse.move(60, 20, { steps: 2 });
       await page.mouse.up();
     }),
-    "dispatchEvent": causing("ping:save", ({ at }) => at("#save").dispatchEvent("ping", { detail: { list: [1, null] } })),
+    "dispatchEvent": causing("ping:save", ({ at }) => at("#save").dispatchEvent("ping", { detail: { list: [1, null, NaN, new Date(0), /x/] } })),
     "dispatchEvent with elements": causing("touchstart:save", async ({ at, $ }) => {
       const other = await $("#off");
       await at("#save").dispatchEvent("mouseover", { relatedTarget: other });
       await (await $("#save")).dispatchEvent("mouseover", { relatedTarget: other });
       const touches = [{ identifier: 0, clientX: 1 }];
-      await at("#save").dispatchEvent("touchstart", { touches, targetTouches: touches });
+      await at("#save").dispatchEvent("touchstart", { touches, targetTouches: touches, changedTouches: [{ identifier: 0, target: other }] });
     }),
     "in frames": async ({ open }) => {
       const { page } = await open("frames.html");

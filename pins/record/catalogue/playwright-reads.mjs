@@ -148,9 +148,15 @@ export default [
       const { page, $ } = await open("frames.html");
       await is((await (await some(page.frame("away"))).frameElement()).getAttribute("id"), "away");
       await is((await (await $("#near")).contentFrame())?.title(), "Second");
+      await is((await (await $("html")).waitForSelector("#near >> internal:control=enter-frame >> h2")).innerText(), "Second");
       await is((await some(page.frame("away")?.$("h2"))).boundingBox().then(Boolean), true);
     },
     "normalize in a frame (since 1.59)": async ({ open }) => is(String(await (await open("frames.html")).page.frameLocator("#near").locator("h2").normalize()), /contentFrame/),
+    "what Playwright MCP uses (before 1.59)": async ({ open }) => {
+      const page = /** @type {any} */ ((await open("frames.html")).page);
+      await is((await page._snapshotForAI()).full, /iframe.*Echo/s);
+      await is((await page.frameLocator("#near").locator("h2")._resolveSelector()).resolvedSelector, /enter-frame/);
+    },
     "ariaSnapshot across frames (since 1.59)": async ({ open }) => is((await open("frames.html")).page.ariaSnapshot({ mode: "ai" }), /iframe.*Echo/s),
   }),
 
@@ -161,9 +167,13 @@ export default [
     "JPEG": ({ page }) => is(magic(page.screenshot({ type: "jpeg", quality: 20 })), /JFIF/),
     "no background or animations": ({ page }) => is(magic(page.screenshot({ omitBackground: true, animations: "disabled" })), /PNG/),
     "a screenshot that times out": async ({ open }) => {
-      const { page } = await open("void.html");
-      await timesOut((limit) => page.screenshot({ fullPage: true, ...limit }), /Timeout.*fonts loaded/s);
-      await fails(page.screenshot({ fullPage: true, timeout: 500 }), /Timeout/);
+      // Playwright must get as far as waiting for the page's size, which its log does not show.
+      // The first query, with its bootstraps, takes longer than that does.
+      const { page, at } = await open("void.html");
+      const started = Date.now();
+      await at("body").count();
+      await fails(page.screenshot({ fullPage: true, timeout: 300 + 4 * (Date.now() - started) }), /Timeout/);
+      await page.title();
     },
     "pdf": ({ page }) => is(magic(page.pdf({ format: "A5", pageRanges: "1" })), /^%PDF/),
   }),

@@ -24,7 +24,7 @@ export default of("Caller script", SCRIPT, {
   },
   "exposeFunction": ({ page }) => page.exposeFunction("exposed", () => {}).then(() => true),
   "route.fulfill": async ({ page }) => {
-    await page.route("**/*", (route) => route.fulfill({ contentType: "text/html", body: markup }));
+    await page.route("**/*", (route) => route.fulfill({ contentType: "text/html", body: markup }), { times: 1 });
     await page.reload();
   },
   "a data: URL": async ({ page }) => void (await page.goto(`data:text/html,${markup}`)),

@@ -2,7 +2,7 @@
 // standard input; standard output gets {total} and then a JSON line per operation.
 import assert from "node:assert/strict";
 import { json } from "node:stream/consumers";
-import { MARKER_TITLE, causes, compareVersions, eventually } from "./operation.mjs";
+import { MARKER_TITLE, appliesTo, causes, eventually } from "./operation.mjs";
 
 /** @import { Adapter, Connection, Operation, Plan } from "./operation.mjs" */
 
@@ -13,7 +13,7 @@ const plan = /** @type {Plan} */ (await json(process.stdin));
 const adapter = await import(plan.client === "puppeteer-core" ? "./puppeteer.mjs" : "./playwright.mjs");
 const sections = plan.sections ? (await import(plan.sections)).default : await adapter.sections(plan);
 const operations = /** @type {Operation[]} */ (sections.flat())
-  .filter(({ since }) => !since || compareVersions(plan.version, since) >= 0)
+  .filter(({ name }) => appliesTo(plan.version, name))
   .filter(({ scripted }) => (scripted ? plan.scripts !== "skip" : plan.scripts !== "run"));
 
 /** @param {object} line */
@@ -22,7 +22,7 @@ const report = (line) => console.log(JSON.stringify(line));
 /** Runs an operation that carries the caller's script, which must run or be refused as the plan says.
  * @param {Operation} operation @param {Connection} connection */
 async function attempt(operation, connection) {
-  const bench = await connection.bench(true);
+  const bench = await connection.bench(plan.scripts === "run");
   const markerRan = async () => (await bench.page.title()) === MARKER_TITLE;
   if (plan.scripts === "run") {
     if (!(await operation.run(bench))) await eventually(markerRan, true);
