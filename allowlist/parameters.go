@@ -64,6 +64,26 @@ func atMost(most float64, keys ...string) check {
 	}
 }
 
+// notNegative guards values on which the browser process, and so the principal's
+// other sessions, would crash.
+func notNegative(keys ...string) check {
+	return func(_ *Guard, m *cdp.Message) *Refusal {
+		for _, key := range keys {
+			if m.Params.Get(key).Float() < 0 {
+				return badParameter("%s is negative; use 0 or more", key)
+			}
+		}
+		return nil
+	}
+}
+
+func checkDisplayFeatures(_ *Guard, m *cdp.Message) *Refusal {
+	if !given(m.Params.Get("features")) {
+		return badParameter("features is empty; use Emulation.clearDisplayFeaturesOverride")
+	}
+	return nil
+}
+
 // clamp is for a parameter that is itself only an upper bound.
 func clamp(most int, key string) check {
 	return func(_ *Guard, m *cdp.Message) *Refusal {

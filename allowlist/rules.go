@@ -49,9 +49,10 @@ var rules = map[string]rule{
 
 	"DOM.setFileInputFiles": {note: "each path is an upload of this session or inside [files].upload_roots"},
 
-	"Emulation.setCPUThrottlingRate":     {check: atMost(100, "rate"), note: "rate is at most 100"},
-	"Emulation.setDeviceMetricsOverride": metrics,
-	"Emulation.setVisibleSize":           metrics,
+	"Emulation.setCPUThrottlingRate":       {check: atMost(100, "rate"), note: "rate is at most 100"},
+	"Emulation.setDeviceMetricsOverride":   metrics,
+	"Emulation.setDisplayFeaturesOverride": {check: checkDisplayFeatures, note: "features is not empty, which crashes Chromium"},
+	"Emulation.setVisibleSize":             metrics,
 
 	"Fetch.continueRequest": {
 		check: all(needsScript("url", "method", "postData", "headers"), webURL("url"), checkRequestHeaders),
@@ -66,6 +67,10 @@ var rules = map[string]rule{
 	"Input.dispatchDragEvent": {check: checkDrag, note: "files need file:upload, as in DOM.setFileInputFiles; links are http or https; " +
 		"markup that the page did not itself supply needs javascript:evaluate"},
 	"Input.dispatchKeyEvent": {check: drop("nativeVirtualKeyCode"), note: "nativeVirtualKeyCode is dropped, so that keys cannot run the browser's own shortcuts"},
+	"Input.imeSetComposition": {
+		check: notNegative("selectionStart", "selectionEnd", "replacementStart", "replacementEnd"),
+		note:  "no negative offset, which crashes Chromium",
+	},
 
 	"IO.read": {check: clamp(64<<20, "size"), note: "at most 64 MiB a call"},
 
@@ -90,7 +95,7 @@ var rules = map[string]rule{
 	"Runtime.evaluate":       pinnedOnly,
 	"Runtime.getProperties":  pinnedOnly,
 
-	"Storage.overrideQuotaForOrigin": {check: atMost(1<<30, "quotaSize"), note: "quotaSize is at most 1 GiB"},
+	"Storage.overrideQuotaForOrigin": {check: all(notNegative("quotaSize"), atMost(1<<30, "quotaSize")), note: "quotaSize is from 0 to 1 GiB"},
 
 	"Target.attachToTarget": {check: checkFlatten, note: "flatten is true"},
 	"Target.setAutoAttach":  {check: checkFlatten, note: "flatten is true"},

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -206,6 +207,7 @@ func (o *outbox) Close() error {
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.fail(errLinkLost)
+	o.err = cmp.Or(o.err, net.ErrClosed) // no failure, so the socket's reader gives the reason
+	o.fail(o.err)
 	return nil
 }

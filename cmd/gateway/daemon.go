@@ -31,6 +31,7 @@ func runDaemon(g *globals, c config.Config) error {
 		signal.Notify(signals, syscall.SIGHUP)
 	}
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a log reader that leaves must not end us
+	defer chromium.ReapOrphans()()
 
 	log := audit.NewLogger(c.Log)
 	authority, err := auth.Open(c, log)

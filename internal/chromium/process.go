@@ -89,24 +89,9 @@ func (p *Process) Kill() {
 	p.stop.Do(func() {
 		_ = syscall.Kill(-p.PID(), syscall.SIGKILL)
 		p.close()
-		_ = p.command.Wait()
-		p.reapGroup()
+		_ = p.command.Wait() // until the last child has let go of stderr
 		_ = os.RemoveAll(p.dir)
 	})
-}
-
-// reapGroup waits until the group is empty. Where we are init or a subreaper,
-// its orphans are our children and would otherwise stay as zombies.
-func (p *Process) reapGroup() {
-	for deadline := time.Now().Add(2 * time.Second); time.Now().Before(deadline); {
-		if pid, _ := syscall.Wait4(-p.PID(), nil, syscall.WNOHANG, nil); pid > 0 {
-			continue
-		}
-		if syscall.Kill(-p.PID(), 0) != nil {
-			return
-		}
-		time.Sleep(2 * time.Millisecond)
-	}
 }
 
 // tail keeps the last bytes written to it.
