@@ -8,9 +8,11 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -59,6 +61,17 @@ func startHost(folder string) (*host, error) {
 }
 
 func (h *host) origin() string { return "http://" + h.address.String() }
+
+// serves reports whether the folder could hold the page at a path: it has that file, or an index.html.
+func (h *host) serves(page string) bool {
+	if parsed, err := url.Parse(page); err == nil {
+		page = path.Clean(parsed.Path)
+	}
+	return slices.ContainsFunc([]string{"index.html", page, path.Join(page, "index.html")}, func(name string) bool {
+		file, err := h.open(name)
+		return err == nil && file.Close() == nil
+	})
+}
 
 func (h *host) close() {
 	h.server.Close()

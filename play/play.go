@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -68,6 +69,9 @@ func Run(ctx context.Context, options Options) (*Manifest, error) {
 		return nil, err
 	}
 	defer site.close()
+	if first := resolve("", options.Scenario.path); strings.HasPrefix(first, "/") && !site.serves(first) {
+		return nil, badInput("%s has no index.html, nor a file for %s; name the built app's folder, and build it first", options.AppDir, first)
+	}
 	p := newPlayer(options, site.origin())
 	if err := p.out.prepare(p.scenario); err != nil {
 		return nil, err

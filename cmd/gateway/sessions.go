@@ -37,6 +37,8 @@ type listSessionsCommand struct {
 	JSON bool `name:"json" help:"Print JSON in place of a table."`
 }
 
+func (listSessionsCommand) Help() string { return "Example:\n\n\tgateway sessions --json" }
+
 func (cmd listSessionsCommand) Run(g *globals, parent *sessionsCommand) error {
 	var list control.Sessions
 	if err := parent.ask(g, http.MethodGet, "", &list); err != nil {

@@ -87,7 +87,12 @@ func (p *Page) KeysUp(ctx context.Context, names []string) error {
 
 // ReleaseKeys releases every held key, last pressed first.
 func (p *Page) ReleaseKeys(ctx context.Context) error {
-	return p.withKeys(ctx, nil, func(ctx context.Context, _ []key) error { return p.keysUp(ctx, slices.Clone(p.held)) })
+	return p.withKeys(ctx, nil, func(ctx context.Context, _ []key) error {
+		if len(p.held) > 0 {
+			defer p.flush(ctx)
+		}
+		return p.keysUp(ctx, slices.Clone(p.held))
+	})
 }
 
 // withKeys gives input without waiting for navigations, which would stretch the time that a key is held.

@@ -168,10 +168,10 @@ func (p *Page) withElement(ctx context.Context, w *world, ref string, use func(r
 // invoke calls a function of script/main.js and decodes its value into result, unless that is nil.
 func (p *Page) invoke(ctx context.Context, w *world, name string, argument, result any) error {
 	returned, err := p.callIn(ctx, w, runtime.CallFunctionOnParams{
-		FunctionDeclaration: "function (name, argument) { return this.call(name, argument); }",
+		FunctionDeclaration: "function (request) { return this.call(...request); }",
 		ReturnByValue:       new(true),
 		AwaitPromise:        new(true),
-	}, name, argument)
+	}, []any{name, argument})
 	if err != nil {
 		return err
 	}
@@ -200,9 +200,9 @@ func (p *Page) invokeOn(ctx context.Context, target Target, name string, argumen
 	return w, p.invoke(ctx, w, name, argument, result)
 }
 
-func (p *Page) callIn(ctx context.Context, w *world, params runtime.CallFunctionOnParams, arguments ...any) (cdp.Value, error) {
+func (p *Page) callIn(ctx context.Context, w *world, params runtime.CallFunctionOnParams, argument any) (cdp.Value, error) {
 	params.ObjectID = w.object
-	result, err := callFunction(ctx, w.session, params, arguments...)
+	result, err := callFunction(ctx, w.session, params, argument)
 	if isDocumentGone(err) {
 		p.mu.Lock()
 		if p.worlds[w.frameID] == w {
@@ -213,14 +213,13 @@ func (p *Page) callIn(ctx context.Context, w *world, params runtime.CallFunction
 	return result, err
 }
 
-func callFunction(ctx context.Context, s session, params runtime.CallFunctionOnParams, arguments ...any) (cdp.Value, error) {
-	for _, argument := range arguments {
-		text, err := encode(argument)
-		if err != nil {
-			return nil, err
-		}
-		params.Arguments = append(params.Arguments, &runtime.CallArgument{Value: text})
+// callFunction passes one argument, which must not be empty: cdproto would leave it out.
+func callFunction(ctx context.Context, s session, params runtime.CallFunctionOnParams, argument any) (cdp.Value, error) {
+	text, err := encode(argument)
+	if err != nil {
+		return nil, err
 	}
+	params.Arguments = []*runtime.CallArgument{{Value: text}}
 	reply, err := call(ctx, s, runtime.CallFunctionOn, params)
 	if err != nil {
 		return nil, err
