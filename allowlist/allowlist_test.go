@@ -122,6 +122,7 @@ func TestParameterRules(t *testing.T) {
 		{nobody, "Emulation.setDisplayFeaturesOverride", `{"features":[]}`},
 		{nobody, "Input.imeSetComposition", `{"text":"","selectionStart":0,"selectionEnd":0,"replacementStart":-1}`},
 		{nobody, "Storage.overrideQuotaForOrigin", `{"quotaSize":-1}`},
+		{nobody, "Input.synthesizeTapGesture", `{"tapCount":2147483647}`},
 		{nobody, "Tracing.start", `{"tracingBackend":"system"}`},
 		{withScript, "Input.dispatchDragEvent", `{"data":{"items":[{"mimeType":"text/html","data":"<b>"}]}}`},
 		{nobody, "Input.dispatchDragEvent", `{"data":{"items":[{"mimeType":"text/uri-list","data":"http://a.test\nfile:///"}]}}`},

@@ -66,7 +66,8 @@ var rules = map[string]rule{
 
 	"Input.dispatchDragEvent": {check: checkDrag, note: "files need file:upload, as in DOM.setFileInputFiles; links are http or https; " +
 		"markup that the page did not itself supply needs javascript:evaluate"},
-	"Input.dispatchKeyEvent": {check: drop("nativeVirtualKeyCode"), note: "nativeVirtualKeyCode is dropped, so that keys cannot run the browser's own shortcuts"},
+	"Input.dispatchKeyEvent":     {check: drop("nativeVirtualKeyCode"), note: "nativeVirtualKeyCode is dropped, so that keys cannot run the browser's own shortcuts"},
+	"Input.synthesizeTapGesture": {check: atMost(100, "tapCount"), note: "tapCount is at most 100, since Chromium queues every tap at once"},
 	"Input.imeSetComposition": {
 		check: notNegative("selectionStart", "selectionEnd", "replacementStart", "replacementEnd"),
 		note:  "no negative offset, which crashes Chromium",

@@ -149,7 +149,7 @@ func (b *Broker) open(ctx context.Context, key tenantKey, grant auth.Grant, opti
 	}
 	// A browser may have died unnoticed while it waited as a spare or stood idle.
 	for range 3 {
-		if s, err = b.place(ctx, key, grant, options); !errors.Is(err, ErrBrowserExited) && !errors.Is(err, ErrLaunch) {
+		if s, err = b.place(ctx, key, grant, options); !lostBrowser(err) && !errors.Is(err, ErrLaunch) {
 			break
 		}
 	}

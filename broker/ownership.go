@@ -67,7 +67,7 @@ func ownContext(ch *channel, cmd *command) error {
 }
 
 func ownCookies(ch *channel, cmd *command) error {
-	cmd.setContext(ch.contextFor(cmd, ch.pageContext()))
+	cmd.setContext(ch.contextFor(cmd, ch.session().primary))
 	cmd.via = ch.client.root.id // a page session refuses the context's id
 	return nil
 }
@@ -84,7 +84,10 @@ func ownChild(ch *channel, cmd *command) error {
 func recordWindow(ch *channel, cmd *command) error {
 	t := ch.target
 	if id := cmd.params.Get("targetId"); id != nil {
-		t = ch.session().target(id.Text())
+		// Asked about a target that does not exist, the headless shell crashes.
+		if t = ch.session().target(id.Text()); t == nil && id.Kind() == cdp.String {
+			return cdp.Errorf(cdp.CodeServer, "No target with given id")
+		}
 	}
 	cmd.onResult(func(result cdp.Value) cdp.Value {
 		if t != nil {

@@ -92,7 +92,7 @@ func (p *process) run() {
 	case err != nil:
 		p.launchErr = fmt.Errorf("%w (%s): %w; run `gateway doctor`. Its last output:\n%s", ErrLaunch, b.executable, err, stderr)
 		b.noteLaunch(nil, p.launchErr)
-	case errors.Is(cause, ErrBrowserExited), errors.Is(cause, ErrBrowserHung):
+	case lostBrowser(cause):
 		// Its output is left out: a browser that has shown pages logs their URLs.
 		b.restarts.Add(1)
 		b.log.Warn("browser.lost", zap.Int("pid", p.browser.PID()), zap.Error(cause))
@@ -108,6 +108,10 @@ func (p *process) run() {
 	if p.proxy != nil {
 		p.proxy.Close()
 	}
+}
+
+func lostBrowser(err error) bool {
+	return errors.Is(err, ErrBrowserExited) || errors.Is(err, ErrBrowserHung)
 }
 
 func (p *process) launch() (err error) {
