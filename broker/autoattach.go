@@ -3,6 +3,7 @@ package broker
 import (
 	"context"
 	"fmt"
+	"maps"
 
 	"cdpgateway/internal/cdp"
 )
@@ -169,6 +170,7 @@ func (ch *channel) startAutoAttach(wait bool, wanted filter) {
 		ch.autoAttach = &autoAttach{attached: map[*target]*attachment{}}
 	}
 	ch.autoAttach.wait, ch.autoAttach.filter = wait, wanted
+	maps.DeleteFunc(ch.autoAttach.attached, func(_ *target, entry *attachment) bool { return entry.channel != nil && entry.channel.dropped })
 	ch.watch()
 	for t := range ch.session().targets {
 		ch.attachTo(t, false)

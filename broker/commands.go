@@ -103,9 +103,9 @@ var commandRules = map[string]rule{
 	"Target.disposeBrowserContext": anywhere(disposeContext),
 	"Target.getBrowserContexts":    anywhere(listContexts),
 	"Target.getTargetInfo":         anywhere(ownTarget, getTargetInfo),
-	"Target.getTargets":            anywhere(getTargets),
-	"Target.setAutoAttach":         anywhere(setAutoAttach),
-	"Target.setDiscoverTargets":    anywhere(setDiscoverTargets),
+	"Target.getTargets":            anywhere(wellFormedFilter, getTargets),
+	"Target.setAutoAttach":         anywhere(wellFormedFilter, setAutoAttach),
+	"Target.setDiscoverTargets":    anywhere(wellFormedFilter, setDiscoverTargets),
 
 	"Storage.clearCookies": anywhere(notVacant, ownCookies),
 	"Storage.getCookies":   anywhere(ownCookies),

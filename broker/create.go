@@ -88,6 +88,9 @@ func createContext(ch *channel, cmd *command) error {
 
 func disposeContext(ch *channel, cmd *command) error {
 	bc := ch.contextFor(cmd, nil)
+	if bc == ch.session().primary && ch.browser {
+		return cdp.Errorf(cdp.CodeServer, "Cannot dispose default browser context.")
+	}
 	if bc == nil || bc == ch.session().primary {
 		cmd.disown("browserContextId")
 		return nil

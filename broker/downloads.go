@@ -34,7 +34,8 @@ type Download struct {
 type download struct {
 	Download
 	context *browserContext
-	began   cdp.Value // the first event, until the session's clients have had it
+	began   cdp.Value  // the first event, until the session's clients have had it
+	waiting []*channel // page sessions whose last Page.downloadProgress is held back
 }
 
 // delivery is what a client asked for with setDownloadBehavior.
@@ -147,6 +148,20 @@ func (ch *channel) onPageDownload(m *cdp.Message) bool {
 	if d := ch.process().download(m.Params.Get("guid").Text()); d.context == nil {
 		d.context = ch.pageContext()
 		ch.process().announceDownload(d)
+	}
+	return true
+}
+
+// onPageDownloadProgress holds a download's last event back until its file is in place.
+func (ch *channel) onPageDownloadProgress(m *cdp.Message) bool {
+	if m.Params.Get("state").Is(DownloadInProgress) {
+		return true
+	}
+	for _, d := range ch.session().downloads {
+		if m.Params.Get("guid").Is(d.GUID) && d.State == DownloadInProgress {
+			d.waiting = append(d.waiting, ch)
+			return false
+		}
 	}
 	return true
 }
@@ -273,4 +288,10 @@ func (s *Session) finishDownload(d *download, completed bool, how *delivery, par
 		s.record("download.undelivered", err.Error())
 	}
 	s.emitDownload("Browser.downloadProgress", params.With("state", state))
+	for _, ch := range d.waiting {
+		if !ch.dropped {
+			ch.emit("Page.downloadProgress", params.With("state", state).Without("filePath"))
+		}
+	}
+	d.waiting = nil
 }

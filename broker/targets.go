@@ -30,6 +30,20 @@ type filterEntry struct {
 	exclude bool
 }
 
+// wellFormedFilter refuses what Chromium would, for the commands that never reach it.
+func wellFormedFilter(_ *channel, cmd *command) error {
+	absentOr := func(value cdp.Value, kind cdp.Kind) bool { return value == nil || value.Kind() == kind }
+	given := cmd.params.Get("filter")
+	valid := absentOr(given, cdp.Array)
+	for entry := range given.Items() {
+		valid = valid && entry.Kind() == cdp.Map && absentOr(entry.Get("type"), cdp.String) && absentOr(entry.Get("exclude"), cdp.Bool)
+	}
+	if !valid {
+		return cdp.Errorf(cdp.CodeInvalidParams, "Invalid parameters")
+	}
+	return nil
+}
+
 func parseFilter(value cdp.Value) filter {
 	if value.Kind() != cdp.Array {
 		return filter{{"browser", true}, {"tab", true}, {}}

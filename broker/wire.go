@@ -197,7 +197,9 @@ var channelEvents = map[string]func(*channel, *cdp.Message) bool{
 	"Inspector.targetReloadedAfterCrash": (*channel).onWorkerRestarted,
 	"Tracing.tracingComplete":            (*channel).onTraceComplete,
 	"Page.downloadWillBegin":             (*channel).onPageDownload,
+	"Page.downloadProgress":              (*channel).onPageDownloadProgress,
 	"Network.requestWillBeSent":          (*channel).onRequest,
+	"Network.responseReceived":           (*channel).onResponse,
 	"Network.loadingFinished":            (*channel).onRequestFinished,
 	"Network.loadingFailed":              (*channel).onRequestFailed,
 }

@@ -29,6 +29,7 @@ type Proxy struct {
 	release  func()
 	binding  atomic.Pointer[binding]
 	failures failures
+	peers    peers
 	stop     context.CancelFunc
 	workers  sync.WaitGroup
 }
@@ -104,8 +105,8 @@ func (p *Proxy) serve(ctx context.Context, browser net.Conn) {
 	dialCtx, cancel := context.WithTimeout(ctx, dialTimeout)
 	site, err := p.policy.dial(dialCtx, bound.scope, host, port)
 	cancel()
+	destination := net.JoinHostPort(host, strconv.Itoa(int(port)))
 	if err != nil {
-		destination := net.JoinHostPort(host, strconv.Itoa(int(port)))
 		p.failures.record(destination, err)
 		if _, blocked := errors.AsType[*Blocked](err); blocked || errors.Is(err, errUpstream) {
 			bound.report(destination, err)
@@ -114,6 +115,9 @@ func (p *Proxy) serve(ctx context.Context, browser net.Conn) {
 		return
 	}
 	defer site.Close()
+	if p.policy.upstream == nil {
+		p.peers.record(destination, site)
+	}
 	defer context.AfterFunc(ctx, func() { site.Close() })()
 	if _, err := browser.Write([]byte{5, 0, 0, 1, 0, 0, 0, 0, 0, 0}); err != nil {
 		return
