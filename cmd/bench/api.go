@@ -1,3 +1,208 @@
 package main
 
-func apiWorkloads(profile) []workload { return nil }
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
+
+	"cdpgateway/internal/harness"
+)
+
+// apiWorkloads measures the ways in that are not CDP. Chromium has none of them, so on the direct
+// target the same steps go through Playwright.
+func apiWorkloads(p profile) []workload {
+	beside := []string{gateway, direct}
+	return []workload{
+		{suite: "api", name: "HTTP navigate + fill + read", targets: beside, warmUps: 1, open: apiFill(openHTTP)},
+		{suite: "api", name: "MCP navigate + fill + read", targets: beside, warmUps: 1, open: apiFill(openMCP)},
+		{suite: "api", name: "HTTP session to first title", targets: []string{gateway}, rounds: p.size(2, 10), settles: true, open: openHTTPSessions},
+		{suite: "api", name: "gateway play, start to exit", targets: []string{gateway}, rounds: p.size(1, 5), settles: true, open: openPlay},
+	}
+}
+
+// An operation has a name in each API.
+type operation struct{ tool, method, path string }
+
+var (
+	openSession  = operation{"session_create", http.MethodPost, "/v1/sessions"}
+	closeSession = operation{"session_close", http.MethodDelete, "/v1/sessions/{sessionId}"}
+	openAPIPage  = operation{"page_open", http.MethodPost, "/v1/pages"}
+	navigate     = operation{"navigate", http.MethodPost, "/v1/pages/{pageId}/navigate"}
+	fill         = operation{"type_text", http.MethodPost, "/v1/pages/{pageId}/fill"}
+	readText     = operation{"get_text", http.MethodPost, "/v1/pages/{pageId}/text"}
+)
+
+// An api is a client of the HTTP API or of MCP. A call returns the answer's text.
+type api struct {
+	call  func(ctx context.Context, op operation, params harness.P) (string, error)
+	close func() error
+}
+
+type bearer string
+
+func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.Header.Set("Authorization", "Bearer "+string(b))
+	return http.DefaultTransport.RoundTrip(r)
+}
+
+func openHTTP(_ context.Context, t *target) (api, error) {
+	client := &http.Client{Transport: bearer(t.Token)}
+	return api{close: func() error { return nil }, call: func(ctx context.Context, op operation, params harness.P) (string, error) {
+		path := []byte(op.path)
+		for key, value := range params {
+			if slot := []byte("{" + key + "}"); bytes.Contains(path, slot) {
+				path = bytes.Replace(path, slot, fmt.Append(nil, value), 1)
+				delete(params, key)
+			}
+		}
+		body, err := json.Marshal(params)
+		if err != nil {
+			return "", err
+		}
+		request, err := http.NewRequestWithContext(ctx, op.method, t.gateway.HTTP+string(path), bytes.NewReader(body))
+		if err != nil {
+			return "", err
+		}
+		request.Header.Set("Content-Type", "application/json")
+		response, err := client.Do(request)
+		if err != nil {
+			return "", err
+		}
+		defer response.Body.Close()
+		answer, err := io.ReadAll(response.Body)
+		if err == nil && response.StatusCode >= http.StatusMultipleChoices {
+			err = fmt.Errorf("%s %s: %s: %s", op.method, op.path, response.Status, answer)
+		}
+		if op == readText {
+			return gjson.GetBytes(answer, "text").Str, err
+		}
+		return string(answer), err
+	}}, nil
+}
+
+func openMCP(ctx context.Context, t *target) (api, error) {
+	transport := &mcp.StreamableClientTransport{Endpoint: t.gateway.HTTP + "/v1/mcp", HTTPClient: &http.Client{Transport: bearer(t.Token)}, DisableStandaloneSSE: true}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "bench", Version: "1"}, nil).Connect(ctx, transport, nil)
+	if err != nil {
+		return api{}, err
+	}
+	return api{close: session.Close, call: func(ctx context.Context, op operation, params harness.P) (answer string, err error) {
+		result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: op.tool, Arguments: params})
+		if err != nil {
+			return "", err
+		}
+		for _, content := range result.Content {
+			if text, isText := content.(*mcp.TextContent); isText {
+				answer += text.Text
+			}
+		}
+		if result.IsError {
+			err = fmt.Errorf("%s: %s", op.tool, answer)
+		}
+		return answer, err
+	}}, nil
+}
+
+// open opens a session with a page at url, and returns the page and what ends the session.
+func (a api) open(ctx context.Context, url string) (page gjson.Result, end func(context.Context) error, err error) {
+	session, err := a.call(ctx, openSession, harness.P{})
+	if err != nil {
+		return page, nil, err
+	}
+	id := gjson.Get(session, "id").Str
+	end = func(ctx context.Context) error {
+		_, err := a.call(ctx, closeSession, harness.P{"sessionId": id})
+		return err
+	}
+	opened, err := a.call(ctx, openAPIPage, harness.P{"sessionId": id, "url": url})
+	if err != nil {
+		return page, nil, errors.Join(err, end(ctx))
+	}
+	return gjson.Parse(opened), end, nil
+}
+
+func apiFill(connect func(context.Context, *target) (api, error)) func(context.Context, *bench, *target) (trial, error) {
+	return func(ctx context.Context, b *bench, t *target) (trial, error) {
+		if t.gateway == nil {
+			return client("playwright fill", setup{Count: 1})(ctx, b, t)
+		}
+		a, err := connect(ctx, t)
+		if err != nil {
+			return trial{}, err
+		}
+		url := b.site.URL + "/cases/form.html"
+		page, end, err := a.open(ctx, url)
+		if err != nil {
+			return trial{}, errors.Join(err, a.close())
+		}
+		id, round := page.Get("id").Str, 0
+		once := func(ctx context.Context) (values, error) {
+			round++
+			name, started := fmt.Sprint("name ", round), time.Now()
+			if _, err := a.call(ctx, navigate, harness.P{"pageId": id, "url": url}); err != nil {
+				return nil, err
+			}
+			if _, err := a.call(ctx, fill, harness.P{"pageId": id, "selector": "#name", "text": name}); err != nil {
+				return nil, err
+			}
+			got, err := a.call(ctx, readText, harness.P{"pageId": id, "selector": "#name"})
+			if err == nil && got != name {
+				err = fmt.Errorf("the field holds %q, not %q", got, name)
+			}
+			return values{"time": milliseconds(started)}, err
+		}
+		return trial{once: once, close: func(ctx context.Context) error { return errors.Join(end(ctx), a.close()) }}, nil
+	}
+}
+
+func openHTTPSessions(ctx context.Context, b *bench, t *target) (trial, error) {
+	a, err := openHTTP(ctx, t)
+	return trial{once: func(ctx context.Context) (values, error) {
+		started := time.Now()
+		page, end, err := a.open(ctx, b.site.URL+"/cases/one.html")
+		if err != nil {
+			return nil, err
+		}
+		measured := values{"time": milliseconds(started)}
+		if title := page.Get("title").Str; title != "Page one" {
+			err = fmt.Errorf("the title is %q", title)
+		}
+		return measured, errors.Join(err, end(ctx))
+	}}, err
+}
+
+const (
+	playApp      = `<!doctype html><title>Counter</title><button onclick="this.textContent++">0</button>`
+	playScenario = `{"format": "molen/experience-play@1", "name": "counter", "probes": [{"name": "count", "selector": "button"}], "actions": [
+		{"type": "click", "selector": "button"}, {"type": "click", "selector": "button"},
+		{"type": "wait-for", "selector": "button", "text": "2"}, {"type": "screenshot", "name": "end"}]}`
+)
+
+// openPlay times the whole command, which starts and ends a browser of its own.
+func openPlay(_ context.Context, _ *bench, t *target) (trial, error) {
+	dir, err := os.MkdirTemp(t.gateway.TempDir, "play") // it goes with the gateway's folders
+	if err != nil {
+		return trial{}, err
+	}
+	app, scenario := filepath.Join(dir, "app"), filepath.Join(dir, "counter.play.json")
+	err = errors.Join(os.Mkdir(app, 0o700), os.WriteFile(filepath.Join(app, "index.html"), []byte(playApp), 0o600), os.WriteFile(scenario, []byte(playScenario), 0o600))
+	return trial{once: func(ctx context.Context) (values, error) {
+		started := time.Now()
+		out, err := t.gateway.Run(ctx, "", "play", app, "--scenario", scenario, "--out-dir", filepath.Join(dir, "out"), "--json")
+		if count := gjson.Get(out.Stdout, "frames.0.probes.count").Str; err == nil && count != "2" {
+			err = fmt.Errorf("the counter shows %q after two clicks", count)
+		}
+		return values{"time": milliseconds(started)}, err
+	}}, err
+}

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 
 	"github.com/prometheus/procfs"
@@ -31,8 +32,15 @@ func outputOf(name string, args ...string) string {
 }
 
 func describeMachine() machine {
+	words := []string{"go run ./cmd/bench"}
+	for _, word := range os.Args[1:] {
+		if word = withoutSecrets(word); strings.Contains(word, " ") {
+			word = strconv.Quote(word)
+		}
+		words = append(words, word)
+	}
 	m := machine{
-		Command: withoutSecrets("go run ./cmd/bench " + strings.Join(os.Args[1:], " ")),
+		Command: strings.Join(words, " "),
 		System:  outputOf("uname", "-srm"), Cores: runtime.NumCPU(), Sandboxed: chromium.Sandboxed(),
 	}
 	proc, err := procfs.NewDefaultFS()

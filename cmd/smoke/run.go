@@ -79,7 +79,7 @@ func run(ctx context.Context, o *options, out io.Writer) error {
 func plan(o *options) (jobs []job, env []string, err error) {
 	for _, group := range o.groups() {
 		for _, target := range o.targets() {
-			if group.Script != "" || slices.ContainsFunc(group.Cases, func(c suite.Case) bool { return strings.Contains(c.Name, o.Case) }) {
+			if o.Case == "" || group.Script != "" || slices.ContainsFunc(group.Cases, func(c suite.Case) bool { return strings.Contains(c.Name, o.Case) }) {
 				jobs = append(jobs, job{group, target})
 			}
 		}

@@ -64,7 +64,8 @@ it("a frame moves between sites and is removed", {}, async ({ page }) => {
   await page.goto(url("/cases/frames.html"));
   const frame = page.frame("same");
   for (const site of [settings.crossSite, settings.site]) {
-    await frame.goto(`${site}/cases/two.html`);
+    const address = `${site}/cases/two.html`;
+    await Promise.all([frame.waitForURL(address), page.evaluate((address) => (document.querySelector("#same").src = address), address)]);
     assert.equal(await frame.evaluate(() => location.origin), site);
   }
   await Promise.all([page.waitForEvent("framedetached"), page.evaluate(() => document.querySelector("#cross").remove())]);

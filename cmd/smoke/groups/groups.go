@@ -32,6 +32,8 @@ const missingID = "0123456789ABCDEF0123456789ABCDEF"
 func All() []*suite.Group {
 	return []*suite.Group{
 		targetLifecycle(),
+		catalogue("playwright"),
+		catalogue("puppeteer"),
 		client("playwright", "Playwright: pages, contexts, frames, popups, dialogs, history, handles and bindings"),
 		client("puppeteer", "Puppeteer: pages, contexts, interception, streams and reconnecting"),
 		client("emulation-and-storage", "Playwright: viewports, locale, permissions, cookies and storage state"),

@@ -2,6 +2,11 @@ package groups
 
 import (
 	"bytes"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -39,6 +44,29 @@ func interception() *suite.Group {
 		page.Event("Network.responseReceivedExtraInfo", "requestId", id, "statusCode", 200)
 		t.Equal(page.Call("Network.getRequestPostData", "requestId", id).Get("postData"), "é=1")
 		t.Equal(gjson.Get(page.Call("Network.getResponseBody", "requestId", id).Get("body").Str, "body"), "é=1")
+	})
+	g.Add("a response and a redirect name their servers' addresses", func(t *T) {
+		listener, err := net.Listen("tcp6", "[::1]:0")
+		if err != nil {
+			t.NotApplicable("this machine has no IPv6 loopback")
+		}
+		server := &http.Server{Handler: http.RedirectHandler(t.CrossSiteURL(pageOne), http.StatusFound), ReadHeaderTimeout: time.Minute}
+		go func() { _ = server.Serve(listener) }() // until Close
+		t.Cleanup(func() { t.Must(server.Close()) })
+		page := watching(t)
+		page.Load("http://" + listener.Addr().String() + "/" + strings.Repeat("%20", 200))
+		address := func(response Value) string {
+			return fmt.Sprint(response.Get("remoteIPAddress").Str, ":", response.Get("remotePort").Int())
+		}
+		t.Equal(address(page.Event("Network.requestWillBeSent", "redirectResponse.status", 302).Get("redirectResponse")), listener.Addr().String())
+		t.Equal("http://"+address(page.Event("Network.responseReceived", "type", "Document").Get("response")), t.URL(""))
+	})
+	g.Add("certificate errors can be ignored from the browser session", func(t *T) {
+		t.NeedsOwnTarget()
+		page, _ := privatePage(t)
+		page.Browser().Call("Security.setIgnoreCertificateErrors", "ignore", true)
+		page.Load(t.SelfSignedURL())
+		t.Equal(page.Eval("document.title"), "Self-signed")
 	})
 	g.Add("a binary body is unchanged", func(t *T) {
 		page := watching(t)

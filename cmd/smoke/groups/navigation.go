@@ -145,6 +145,24 @@ func downloadCases(g *suite.Group) {
 			t.Equal(done.Get("[receivedBytes,filePath]"), []any{70000, path})
 		})
 	}
+	g.Add("a download is on disk when the Page domain reports it complete", func(t *T) {
+		page, _ := privatePage(t)
+		dir := t.Folder()
+		page.Call("Page.setDownloadBehavior", "behavior", "allow", "downloadPath", dir)
+		page.Call("Page.navigate", "url", t.URL("/wire/bytes/20000000?attachment=large.bin"))
+		page.Event("Page.downloadProgress", "guid", page.Event("Page.downloadWillBegin").Get("guid"), "state", "completed")
+		info, err := os.Stat(filepath.Join(dir, "large.bin"))
+		t.Must(err)
+		t.Equal(info.Size(), 20_000_000)
+	})
+	g.Add("a frame's download is reported with the Page domain off", func(t *T) {
+		page, context := privatePage(t)
+		b := page.Browser()
+		b.Call("Browser.setDownloadBehavior", "behavior", "allow", "downloadPath", t.Folder(), "browserContextId", context, "eventsEnabled", true)
+		page.Call("Page.disable")
+		page.Eval("document.body.append(Object.assign(document.createElement('iframe'), {src: $1}))", report)
+		b.Event("Browser.downloadProgress", "guid", b.Event("Browser.downloadWillBegin", "suggestedFilename", "report.bin").Get("guid"), "state", "completed")
+	})
 	g.Add("a denied download is cancelled", func(t *T) {
 		b, _, begun := startDownload(t, report, "behavior", "deny")
 		b.Event("Browser.downloadProgress", "guid", begun.Get("guid"), "state", "canceled")

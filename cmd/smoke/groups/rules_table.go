@@ -3,6 +3,7 @@ package groups
 const (
 	needsScript = "javascript:evaluate"
 	hugeBitmap  = "a plain Chromium would try to allocate gigabytes"
+	crashes     = "it crashes a plain Chromium"
 	hostTrace   = "a plain Chromium would try to trace the host"
 )
 
@@ -101,7 +102,7 @@ var trials = map[string][]trial{
 	},
 	"Browser.setWindowBounds": {
 		{name: "a known state", params: with("bounds", P{"windowState": "maximized"}), more: inWindow, browser: true},
-		{name: "an unknown state", params: with("bounds", P{"windowState": "sideways"}), more: inWindow, browser: true, cause: "windowState", risky: "it crashes a plain Chromium"},
+		{name: "an unknown state", params: with("bounds", P{"windowState": "sideways"}), more: inWindow, browser: true, cause: "windowState", risky: crashes},
 		{name: "a huge size", params: with("bounds", P{"width": 20000, "height": 20000}), more: inWindow, browser: true, cause: "too large", risky: hugeBitmap},
 	},
 	"Browser.setDownloadBehavior": {
@@ -117,6 +118,14 @@ var trials = map[string][]trial{
 		{name: "a rate of 101", params: with("rate", 101), cause: "at most 100", risky: "it would keep a core busy"},
 	},
 	"Emulation.setDeviceMetricsOverride": deviceMetrics,
+	"Emulation.setDisplayFeaturesOverride": {
+		{name: "one fold", params: with("features", []P{{"orientation": "vertical", "offset": 100, "maskLength": 10}})},
+		{name: "an empty list", params: with("features", []P{}), cause: "features", risky: crashes},
+	},
+	"Input.imeSetComposition": {
+		{name: "offsets in the text", params: with("text", "ab", "selectionStart", 0, "selectionEnd", 2)},
+		{name: "a negative offset", params: with("text", "ab", "selectionStart", 0, "selectionEnd", 2, "replacementStart", -1, "replacementEnd", -1), cause: "replacementStart", risky: crashes},
+	},
 	"Emulation.setVisibleSize": {
 		{name: "an ordinary size", params: with("width", 640, "height", 480)},
 		{name: "a huge size", params: with("width", 20000, "height", 20000), cause: "pixels", risky: hugeBitmap},
@@ -195,6 +204,7 @@ var trials = map[string][]trial{
 	"Storage.overrideQuotaForOrigin": {
 		{name: "a quota of 1 MB", params: with("quotaSize", 1_000_000), more: at("origin", origin)},
 		{name: "a quota over 1 GiB", params: with("quotaSize", 1<<31), more: at("origin", origin), cause: "quotaSize"},
+		{name: "a negative quota", params: with("quotaSize", -1), more: at("origin", origin), cause: "quotaSize", risky: crashes},
 	},
 	"Target.attachToTarget": {
 		{name: "a flat session", params: with("flatten", true), more: onTarget, browser: true},

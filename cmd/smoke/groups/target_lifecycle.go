@@ -5,6 +5,7 @@ import (
 	"os"
 	"runtime"
 	"strings"
+	"time"
 
 	"cdpgateway/cmd/smoke/suite"
 	"cdpgateway/internal/harness"
@@ -20,6 +21,7 @@ type closer func(t *T, b *Session) (pages []*Session, closeAll func())
 
 func targetLifecycle() *suite.Group {
 	g := &suite.Group{Name: "target-lifecycle", About: "800 targets, closed in four ways, leave no descriptor, thread or process behind", CaseTimeout: longCase}
+	g.GatewayEnv = []string{"GATEWAY_BROWSER_SPARE=false"} // a spare browser that starts midway would look like a leak
 	oneByOne := func(closePage func(page *Session)) closer {
 		return func(_ *T, b *Session) ([]*Session, func()) {
 			pages := openBatch(b)
@@ -74,8 +76,10 @@ func churn(open closer) func(*T) {
 		}
 		// A leak of one thing for every other target is far above what pools and a spare renderer add.
 		var now usage
+		deadline := time.Now().Add(30 * time.Second)
 		defer func() { t.Logf("before: %+v; after: %+v", before, now) }()
-		t.Eventually(fmt.Sprintf("usage is back near %+v", before), func() bool {
+		t.Eventually("usage is back", func() bool {
+			t.Check(time.Now().Before(deadline), "usage went from %+v to %+v", before, now)
 			now = measure(t)
 			return now.processes <= before.processes+3 && now.descriptors <= before.descriptors+60 && now.threads <= before.threads+30
 		})

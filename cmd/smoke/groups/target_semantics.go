@@ -137,6 +137,30 @@ func attachCases(g *suite.Group) {
 		autoAttach(b, false)
 		t.Equal(b.Attached("targetInfo.targetId", target).Eval("1 + 1"), 2)
 	})
+	g.Add("repeated auto-attach attaches again to a page that was detached", func(t *T) {
+		b := t.Connect()
+		target := b.NewTarget()
+		autoAttach(b, false)
+		b.Call("Target.detachFromTarget", "sessionId", b.Attached("targetInfo.targetId", target).ID)
+		autoAttach(b, false)
+		t.Equal(len(b.Events("Target.attachedToTarget", "targetInfo.targetId", target)), 2)
+	})
+	g.Add("a narrower auto-attach filter keeps what is attached", func(t *T) {
+		b := t.Connect()
+		target := b.NewTarget()
+		autoAttach(b, false)
+		page := b.Attached("targetInfo.targetId", target)
+		autoAttach(b, false, "filter", onlyTabs)
+		t.Equal(page.Eval("1 + 1"), 2)
+	})
+	g.Add("a filter of the wrong shape fails with -32602", func(t *T) {
+		b := t.Connect()
+		for _, filter := range []any{"page", nil, []any{"page"}, []P{{"type": 5}}, []P{{"exclude": "yes"}}} {
+			b.Fails(suite.BadParams, "Target.getTargets", "filter", filter)
+			b.Fails(suite.BadParams, "Target.setDiscoverTargets", "discover", true, "filter", filter)
+			b.Fails(suite.BadParams, "Target.setAutoAttach", "autoAttach", true, "waitForDebuggerOnStart", false, "flatten", true, "filter", filter)
+		}
+	})
 	g.Add("a page is reached through its tab", func(t *T) {
 		b := t.Connect()
 		autoAttach(b, true, "filter", onlyTabs)
@@ -235,7 +259,8 @@ func contextCases(g *suite.Group) {
 		t.Contains(b.Fails(suite.ServerError, "Target.disposeBrowserContext", "browserContextId", context), "Failed to find context")
 	})
 	g.Add("a page cannot open in an unknown context", func(t *T) {
-		t.Connect().Fails(suite.BadParams, "Target.createTarget", "url", "about:blank", "browserContextId", missingID)
+		reply := t.Connect().Send("Target.createTarget", "url", "about:blank", "browserContextId", missingID).Message()
+		t.Contains(strings.ToLower(reply.Error.Get("message").Str), "context") // the code differs between Chromium's builds
 	})
 	g.Add("the default context cannot be disposed of", func(t *T) {
 		page := t.Page(pageOne)

@@ -167,6 +167,9 @@ func (t *T) NeedsGateway(reason string) {
 	}
 }
 
+// Gateway returns the gateway under test, or nil on other targets.
+func (t *T) Gateway() *harness.Gateway { return t.env.gateway }
+
 // PID returns the root of the target's process tree.
 func (t *T) PID() int {
 	t.NeedsOwnTarget()

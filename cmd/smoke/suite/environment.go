@@ -39,7 +39,7 @@ type environment struct {
 }
 
 // open returns an environment that needs close, even along with an error.
-func open(ctx context.Context, settings Settings) (*environment, error) {
+func open(ctx context.Context, settings Settings, gatewayEnv []string) (*environment, error) {
 	e := &environment{Settings: settings, existing: map[string]bool{}, tokens: map[string]string{}, methods: map[string]bool{}}
 	var err error
 	if e.site, err = fixture.Start(); err != nil {
@@ -53,7 +53,7 @@ func open(ctx context.Context, settings Settings) (*environment, error) {
 	if e.dir, err = os.MkdirTemp("", "smoke"); err != nil {
 		return e, err
 	}
-	if err := errors.Join(os.Mkdir(e.files(), 0o700), os.Mkdir(e.outside(), 0o700), e.startTarget(ctx)); err != nil {
+	if err := errors.Join(os.Mkdir(e.files(), 0o700), os.Mkdir(e.outside(), 0o700), e.startTarget(ctx, gatewayEnv)); err != nil {
 		return e, err
 	}
 	client, err := harness.Dial(ctx, e.Endpoint, e.Token)
@@ -76,7 +76,7 @@ func open(ctx context.Context, settings Settings) (*environment, error) {
 func (e *environment) files() string   { return filepath.Join(e.dir, "files") }
 func (e *environment) outside() string { return filepath.Join(e.dir, "outside") }
 
-func (e *environment) startTarget(ctx context.Context) (err error) {
+func (e *environment) startTarget(ctx context.Context, gatewayEnv []string) (err error) {
 	switch e.Target {
 	case Chromium:
 		if e.chromium, err = harness.StartChromium(ctx); err == nil {
@@ -84,7 +84,7 @@ func (e *environment) startTarget(ctx context.Context) (err error) {
 		}
 	case Gateway:
 		config := fmt.Sprintf("[files]\ndownload_roots = [%[1]q]\nupload_roots = [%[1]q]\n", e.files())
-		if e.gateway, err = harness.StartGateway(ctx, harness.Options{Config: config}); err == nil {
+		if e.gateway, err = harness.StartGateway(ctx, harness.Options{Config: config, Env: gatewayEnv}); err == nil {
 			e.Endpoint = e.gateway.CDP
 			e.Token, err = e.token(ctx, "--allow", "javascript:evaluate")
 		}

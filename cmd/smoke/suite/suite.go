@@ -26,8 +26,10 @@ const (
 type Group struct {
 	Name, About string
 	Cases       []Case
-	Script      string        // a node:test file under e2e/, in place of Cases
-	CaseTimeout time.Duration // 0 is defaultCaseTimeout
+	Script      string             // a node:test file under e2e/, in place of Cases
+	Batch       func(*T) []Outcome // runs cases that another program defines, in place of Cases
+	GatewayEnv  []string           // settings that differ from the defaults
+	CaseTimeout time.Duration      // 0 is defaultCaseTimeout
 }
 
 const defaultCaseTimeout = 20 * time.Second
@@ -94,6 +96,21 @@ type Settings struct {
 	Log      io.Writer
 }
 
+// runBatch reports the batch's own outcome only if it did not pass, since it is no case in itself.
+func (e *environment) runBatch(ctx context.Context, g *Group, report func(Outcome)) {
+	if e.Case != "" {
+		return // its cases cannot be picked by name
+	}
+	whole := e.runCase(ctx, Case{Name: g.Name, Run: func(t *T) {
+		for _, outcome := range g.Batch(t) {
+			report(outcome)
+		}
+	}}, g.CaseTimeout)
+	if whole.Status != Passed {
+		report(whole)
+	}
+}
+
 // Run runs every case, whatever became of the one before, and gives report each outcome as it is known.
 func (g *Group) Run(ctx context.Context, settings Settings, report func(Outcome)) (result Result) {
 	result = Result{Group: g.Name, Target: settings.Target}
@@ -101,11 +118,14 @@ func (g *Group) Run(ctx context.Context, settings Settings, report func(Outcome)
 		result.Cases = append(result.Cases, outcome)
 		report(outcome)
 	}
-	e, err := open(ctx, settings)
+	e, err := open(ctx, settings, g.GatewayEnv)
 	if err == nil {
 		result.Browser = e.product
 		if g.Script != "" {
 			err = errors.Join(e.runScript(ctx, g.Script, done), e.reset(ctx))
+		}
+		if g.Batch != nil {
+			e.runBatch(ctx, g, done)
 		}
 		for _, c := range g.Cases {
 			if strings.Contains(c.Name, settings.Case) {
