@@ -179,8 +179,8 @@ func countInQuery(r *http.Request, name string) (int, error) {
 
 // serveReadiness needs no token, so it gives no reason: that is in the log.
 func (a api) serveReadiness(w http.ResponseWriter, _ *http.Request) {
-	if a.Ready() != nil {
-		writeProblem(w, problem{http.StatusServiceUnavailable, string(control.Unavailable), "the gateway is draining, cannot start its browser or cannot check tokens; see its log"})
+	if err := a.Ready(); err != nil {
+		writeProblem(w, problem{http.StatusServiceUnavailable, string(control.Unavailable), err.Error()})
 		return
 	}
 	writeJSON(w, http.StatusOK, map[string]string{"status": "ok"})

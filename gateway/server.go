@@ -17,6 +17,7 @@ import (
 	"github.com/go-chi/chi/v5/middleware"
 	"go.uber.org/zap"
 
+	"cdpgateway/broker"
 	"cdpgateway/internal/app"
 	"cdpgateway/internal/auth"
 	"cdpgateway/internal/config"
@@ -138,8 +139,18 @@ func (s *Server) HTTPURL() string { return s.http.url }
 // Failed yields the error of a listener that has stopped by itself.
 func (s *Server) Failed() <-chan error { return s.failed }
 
-// Ready returns why the gateway should get no new clients, or nil.
-func (s *Server) Ready() error { return errors.Join(s.authority.Ready(), s.app.Broker.Ready()) }
+// Ready returns why the gateway should get no new clients, or nil. Anyone may
+// hear the reason, so it names no path or address: the log does.
+func (s *Server) Ready() error {
+	if s.authority.Ready() != nil {
+		return errors.New("the revocation store is down or damaged, so no token is accepted; see the log")
+	}
+	err := s.app.Broker.Ready()
+	if errors.Is(err, broker.ErrLaunch) {
+		return fmt.Errorf("%w; see the log", broker.ErrLaunch)
+	}
+	return err
+}
 
 // Drain opens no more sessions, and waits until the last client has left or ctx ends.
 func (s *Server) Drain(ctx context.Context) {

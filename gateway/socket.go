@@ -40,11 +40,13 @@ var (
 type socket struct {
 	limits config.Limits
 	grant  auth.Grant
-	out    *outbox
-	conn   *websocket.Conn
-	relay  *relay.Relay
-	life   context.Context // its cause is why the socket ended
-	end    context.CancelCauseFunc
+	// dataOnly sends no ping and no close frame. TCP keep-alive still finds a dead link.
+	dataOnly bool
+	out      *outbox
+	conn     *websocket.Conn
+	relay    *relay.Relay
+	life     context.Context // its cause is why the socket ended
+	end      context.CancelCauseFunc
 }
 
 // tooLarge is the reason for closing a socket whose message was over the limit.
@@ -61,7 +63,7 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) error {
 		return nil
 	}
 	defer s.sockets.enter()()
-	k := &socket{limits: s.app.Config.Limits, grant: grantOf(r)}
+	k := &socket{limits: s.app.Config.Limits, grant: grantOf(r), dataOnly: isRod(r)}
 	k.life, k.end = context.WithCancelCause(context.Background())
 	defer k.end(nil)
 	defer context.AfterFunc(s.life, func() { k.end(broker.ErrDraining) })()
@@ -175,6 +177,9 @@ func (k *socket) Flush() { k.out.uncork() }
 func (k *socket) Closed(reason error) { k.end(reason) }
 
 func (k *socket) supervise() {
+	if k.dataOnly {
+		<-k.life.Done()
+	}
 	k.ping()
 	k.relay.Close()
 
@@ -183,9 +188,11 @@ func (k *socket) supervise() {
 	// Close can block for good on a peer that stalls in the middle of a frame.
 	defer time.AfterFunc(grace, k.out.cut).Stop()
 	k.out.uncork()
-	text := reason.Error()
-	_ = k.conn.Close(code, strings.ToValidUTF8(text[:min(len(text), maxCloseReason)], ""))
+	if text := reason.Error(); !k.dataOnly {
+		_ = k.conn.Close(code, strings.ToValidUTF8(text[:min(len(text), maxCloseReason)], ""))
+	}
 	_ = k.out.Close()
+	_ = k.conn.CloseNow()
 }
 
 // ping returns when the socket ends. Any sign of life counts as an answer, since a

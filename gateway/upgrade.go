@@ -15,6 +15,10 @@ func wantsWebSocket(r *http.Request) bool {
 	return strings.Contains(strings.ToLower(r.Header.Get("Upgrade")), "websocket")
 }
 
+// isRod knows go-rod by its handshake. It reads every frame as JSON, so a ping or
+// a close frame would panic its user's program.
+func isRod(r *http.Request) bool { return r.Header.Get("Sec-WebSocket-Key") == "nil" }
+
 // upgrade accepts a WebSocket whose bytes all pass through out.
 func upgrade(w http.ResponseWriter, r *http.Request, out *outbox) (*websocket.Conn, error) {
 	// go-rod's key is not the 16 bytes that the library insists on. Chromium takes any.

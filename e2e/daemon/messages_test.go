@@ -30,11 +30,10 @@ type wire struct {
 func (r *rig) rawSocket(id string) wire {
 	conn := must(net.Dial("tcp", strings.TrimPrefix(r.CDP, "http://")))
 	r.t.Cleanup(func() { conn.Close() })
-	// The key is go-rod's, which is not a valid one.
 	fmt.Fprintf(conn, "GET /devtools/browser/%s HTTP/1.1\r\nHost: x\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"+
-		"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: nil\r\nAuthorization: Bearer %s\r\n\r\n", id, r.token)
+		"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\nAuthorization: Bearer %s\r\n\r\n", id, r.token)
 	w := wire{conn, bufio.NewReader(conn)}
-	if response := must(http.ReadResponse(w.Reader, nil)); response.Header.Get("Sec-WebSocket-Accept") != "Q67D9eATKx531lK8F7u2rqQNnNI=" {
+	if response := must(http.ReadResponse(w.Reader, nil)); response.Header.Get("Sec-WebSocket-Accept") != "s3pPLMBiTxaQ9kYGzzhZRbK+xOo=" {
 		r.t.Fatalf("%s %v", response.Status, response.Header)
 	}
 	return w
