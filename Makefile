@@ -27,7 +27,8 @@ lint-js:
 test: test-setup
 	@$(MAKE) --no-print-directory lint
 	go build -race -o bin/gateway-race ./cmd/gateway
-	HARNESS_GATEWAY_BINARY=$(CURDIR)/bin/gateway-race go test -race -p 1 -timeout 30m ./...
+	HARNESS_GATEWAY_BINARY=$(CURDIR)/bin/gateway-race go test -race -count=1 -p 1 -timeout 30m ./...
+	HARNESS_GATEWAY_BINARY=$(CURDIR)/bin/gateway-race go run ./cmd/smoke --skip-group playwright-catalogue
 
 soak: build
 	@scripts/setup.sh run

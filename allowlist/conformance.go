@@ -24,6 +24,8 @@ var differences = []string{
 	"The only socket is the browser-level one: there is no /devtools/page/:id, /json/new or /json/protocol.",
 	"Browser.close ends the client's session, not the browser.",
 	"The default context is an off-the-record one, so its cookies and storage end with the session.",
+	"Behind [egress].upstream, a response has no remoteIPAddress or remotePort.",
+	"An unknown method gets Chromium's code and words, followed by a pointer to this file.",
 	"Without storage:read, cookies are cut from events.",
 	"A command that is pending when its CDP session detaches gets error -32001, where Chromium never answers it.",
 }

@@ -120,7 +120,7 @@ func TestFailedPlayLeavesItsEvidence(t *testing.T) {
 		t.Fatal(err)
 	}
 	const text = "<img src=x onerror=alert(1)>"
-	equal(t, manifest.Error, `action 2 (wait-for-stable #status): gave up after 700ms: the text did not settle; last text: "`+text+`"`)
+	equal(t, manifest.Error, `action 2 (wait-for-stable #status): gave up after 700ms: the text "ready" is not there; last text: "`+text+`"`)
 	equal(t, []any{manifest.FailedAction.Index, manifest.FailedAction.Type, *manifest.FailedAction.LastText}, []any{2, "wait-for-stable", text})
 	equal(t, manifest.Frames[1], Frame{FailureFrame, filepath.Join(o.OutDir, "_failure.png"), 2, map[string]string{"status": text}})
 	equal(t, manifest.Diagnostics, []Diagnostic{{"console", "warning", "released a", "", 2}, {"console", "warning", "released Shift", "", 2}})

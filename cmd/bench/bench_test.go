@@ -91,6 +91,7 @@ func TestSiteListsAsPeopleSaveThem(t *testing.T) {
 	want := []string{"https://a.test", "http://b.test/x?y=1,2"}
 	for name, text := range map[string]string{
 		"plain":         "rank,target\n1,a.test\n2,\"http://b.test/x?y=1,2\"\n",
+		"other columns": "note,target,rank\nx,a.test,1\n,\"http://b.test/x?y=1,2\",2\n",
 		"no header":     "2,\"http://b.test/x?y=1,2\"\n1,a.test",
 		"a spreadsheet": "\ufeffRank, Target,\r\n1, a.test ,\r\n,,\r\n2,\"http://b.test/x?y=1,2\",\r\n\r\n",
 	} {
@@ -100,6 +101,7 @@ func TestSiteListsAsPeopleSaveThem(t *testing.T) {
 	}
 	for text, cause := range map[string]string{
 		"rank,target\n": "no site", "1;a.test\n": "line 1", "1,a.test\nb.test\n": "line 2", "1,file:///x\n": "http(s)", "1,a b\n": "line 1",
+		"1,http://a.test/?y=1,2\n": "comma", "N/A,a.test\n": "whole number",
 	} {
 		if _, err := parseSites(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%q: got %v, want %q", text, err, cause)

@@ -37,7 +37,8 @@ func (b *bench) readSites() ([]string, error) {
 	return sites, nil
 }
 
-// parseSites reads rank,target rows, with or without a header. A bare host means https.
+// parseSites reads rank,target rows. A header is optional, and may order the columns or add others.
+// A bare host means https.
 func parseSites(input io.Reader) ([]string, error) {
 	rows := csv.NewReader(transform.NewReader(input, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	rows.FieldsPerRecord, rows.TrimLeadingSpace = -1, true
@@ -46,6 +47,7 @@ func parseSites(input io.Reader) ([]string, error) {
 		url  string
 	}
 	var sites []site
+	rankAt, targetAt, columns := 0, 1, 2
 	for {
 		fields, err := rows.Read()
 		if err == io.EOF {
@@ -57,22 +59,29 @@ func parseSites(input io.Reader) ([]string, error) {
 		for i := range fields {
 			fields[i] = strings.TrimSpace(fields[i])
 		}
-		for len(fields) > 0 && fields[len(fields)-1] == "" {
-			fields = fields[:len(fields)-1]
+		column := func(name string) int {
+			return slices.IndexFunc(fields, func(field string) bool { return strings.EqualFold(field, name) })
 		}
-		if len(fields) == 0 || len(sites) == 0 && strings.EqualFold(strings.Join(fields, ","), "rank,target") {
+		if strings.Join(fields, "") == "" {
+			continue
+		} else if column("rank") >= 0 && column("target") >= 0 {
+			rankAt, targetAt, columns = column("rank"), column("target"), len(fields)
 			continue
 		}
-		rank, err := strconv.Atoi(fields[0])
-		if err != nil || len(fields) != 2 {
-			return nil, fmt.Errorf("line %d: want a whole-number rank, a comma and a target, as in 1,example.com", line)
+		// A field beyond the columns is most likely the rest of an address with a comma in it.
+		if len(fields) <= max(rankAt, targetAt) || strings.Join(fields[min(columns, len(fields)):], "") != "" {
+			return nil, fmt.Errorf("line %d: %.80q is not a rank and a target with a comma between, as in 1,example.com", line, strings.Join(fields, ","))
 		}
-		address := fields[1]
+		rank, err := strconv.Atoi(fields[rankAt])
+		if err != nil {
+			return nil, fmt.Errorf("line %d: the rank %.40q is not a whole number; only a rank,target header may come before the sites", line, fields[rankAt])
+		}
+		address := fields[targetAt]
 		if !strings.Contains(address, "://") {
 			address = "https://" + address
 		}
 		if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
-			return nil, fmt.Errorf("line %d: %q is not a host or an http(s) address", line, fields[1])
+			return nil, fmt.Errorf("line %d: %q is not a host or an http(s) address", line, fields[targetAt])
 		}
 		sites = append(sites, site{rank, address})
 	}

@@ -37,7 +37,9 @@ func reconcileCoverage(results []suite.Result, update bool) error {
 	}
 	current := map[string][]string{}
 	for _, group := range groups.All() {
-		current[group.Name] = claimed[group.Name]
+		if methods := claimed[group.Name]; len(methods) > 0 {
+			current[group.Name] = methods
+		}
 	}
 	root, err := harness.Root()
 	if err != nil {

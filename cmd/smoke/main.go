@@ -25,6 +25,7 @@ const tokenVariable = "GATEWAY_TOKEN"
 type options struct {
 	ListGroups     bool          `help:"List the groups and exit."`
 	Group          []string      `help:"Groups to run: repeated, or a comma list. Default: all." placeholder:"NAME"`
+	SkipGroup      []string      `help:"Groups to leave out." placeholder:"NAME"`
 	Case           string        `help:"Run only the cases whose name holds this text." placeholder:"TEXT"`
 	Target         string        `help:"chromium, gateway or both (the default)." enum:",chromium,gateway,both" default:""`
 	Endpoint       string        `help:"Test the CDP endpoint at this http(s) or ws(s) URL, with the bearer in GATEWAY_TOKEN." placeholder:"URL"`
@@ -45,16 +46,19 @@ func (o *options) Validate() error {
 		return errors.New("--jobs, --scale and --timeout must be above 0")
 	case o.Endpoint != "" && o.Target != "":
 		return errors.New("--endpoint is the target: leave out --target")
-	case o.UpdateCoverage && (o.Case != "" || !slices.Contains(o.targets(), suite.Gateway)):
-		return errors.New("--update-coverage needs whole groups, run on the gateway")
+	case o.UpdateCoverage && (!o.sendsEverything() || !slices.Contains(o.targets(), suite.Gateway)):
+		return errors.New("--update-coverage needs whole groups with the default seed, run on the gateway")
 	}
-	for _, name := range o.Group {
+	for _, name := range slices.Concat(o.Group, o.SkipGroup) {
 		if !slices.ContainsFunc(groups.All(), func(g *suite.Group) bool { return g.Name == name }) {
 			return fmt.Errorf("no group is named %q: see --list-groups", name)
 		}
 	}
 	return nil
 }
+
+// sendsEverything reports whether the groups send what their coverage was recorded from.
+func (o *options) sendsEverything() bool { return o.Case == "" && o.Seed == 1 }
 
 func (o *options) targets() []suite.Target {
 	switch {
@@ -68,7 +72,7 @@ func (o *options) targets() []suite.Target {
 
 func (o *options) groups() []*suite.Group {
 	return slices.DeleteFunc(groups.All(), func(g *suite.Group) bool {
-		return len(o.Group) > 0 && !slices.Contains(o.Group, g.Name)
+		return len(o.Group) > 0 && !slices.Contains(o.Group, g.Name) || slices.Contains(o.SkipGroup, g.Name)
 	})
 }
 

@@ -69,7 +69,7 @@ func run(ctx context.Context, o *options, out io.Writer) error {
 		return errors.New("the suite failed")
 	case !s.OK:
 		return errors.New("no case applied")
-	case o.Case == "":
+	case o.sendsEverything():
 		return reconcileCoverage(s.Groups, o.UpdateCoverage)
 	}
 	return nil

@@ -29,7 +29,7 @@ var specification = sync.OnceValues(func() (*openapi3.T, routers.Router) {
 	if err != nil {
 		panic(err)
 	}
-	document.Servers = nil                   // the tests' ports differ
+	document.Servers = nil                    // the tests' ports differ
 	router, err := legacy.NewRouter(document) // which also validates the document
 	if err != nil {
 		panic(err)

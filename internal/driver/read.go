@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -181,7 +182,11 @@ func (p *Page) WaitForStable(ctx context.Context, params StableParams) error {
 					return err
 				}
 				if seen.Text != nil {
-					failure = Errorf(Timeout, "the text did not settle; last text: %q", *seen.Text)
+					why := "it did not stay visible and unchanged"
+					if !strings.Contains(*seen.Text, params.Text) {
+						why = fmt.Sprintf("the text %q is not there", params.Text)
+					}
+					failure = Errorf(Timeout, "%s; last text: %.1000q", why, *seen.Text)
 					failure.LastText = seen.Text
 				}
 			}

@@ -116,12 +116,13 @@ func TestReferences(t *testing.T) {
 
 func TestTargets(t *testing.T) {
 	s := show(t, `<button>Save</button><button>Save all</button><button hidden>Save</button><button>Delete it</button><button>Delete all</button>
-<label>E-mail address <input value="a@b"></label><p class="a:b">escaped</p>
+<label>E-mail address <input value="a@b"></label><a href="#">Café</a><p class="a:b">escaped</p>
 <x-list id="list"><template shadowrootmode="open"><ul><li title="a > b, c">one</li><li>two</li></ul><slot></slot></template> three</x-list>`)
 	for params, want := range map[string]string{
 		`{"role": "button", "name": "Save"}`:               "Save",
 		`{"role": "button", "name": "save  ALL"}`:          "Save all",
 		`{"role": "button", "name": "delete", "nth": 1}`:   "Delete all",
+		`{"role": "link", "name": "Cafe\u0301"}`:           "Café",
 		`{"label": "e-mail"}`:                              "a@b",
 		`{"selector": ".a\\:b"}`:                           "escaped",
 		`{"selector": "body #list > ul li + li"}`:          "two",

@@ -122,10 +122,6 @@ var trials = map[string][]trial{
 		{name: "one fold", params: with("features", []P{{"orientation": "vertical", "offset": 100, "maskLength": 10}})},
 		{name: "an empty list", params: with("features", []P{}), cause: "features", risky: crashes},
 	},
-	"Input.imeSetComposition": {
-		{name: "offsets in the text", params: with("text", "ab", "selectionStart", 0, "selectionEnd", 2)},
-		{name: "a negative offset", params: with("text", "ab", "selectionStart", 0, "selectionEnd", 2, "replacementStart", -1, "replacementEnd", -1), cause: "replacementStart", risky: crashes},
-	},
 	"Emulation.setVisibleSize": {
 		{name: "an ordinary size", params: with("width", 640, "height", 480)},
 		{name: "a huge size", params: with("width", 20000, "height", 20000), cause: "pixels", risky: hugeBitmap},
@@ -152,6 +148,14 @@ var trials = map[string][]trial{
 		{name: "a file outside the roots", cause: "upload_roots", more: drag(func(t *T) P {
 			return P{"items": []P{}, "files": []string{t.File(t.OutsideFolder(), "a.txt", "alpha")}}
 		})},
+	},
+	"Input.imeSetComposition": {
+		{name: "offsets in the text", params: with("text", "ab", "selectionStart", 0, "selectionEnd", 2)},
+		{name: "a negative offset", params: with("text", "ab", "selectionStart", 0, "selectionEnd", 2, "replacementStart", -1, "replacementEnd", -1), cause: "replacementStart", risky: crashes},
+	},
+	"Input.synthesizeTapGesture": {
+		{name: "a double tap", params: with("x", 50, "y", 250, "tapCount", 2, "gestureSourceType", "mouse")},
+		{name: "101 taps", params: with("x", 50, "y", 250, "tapCount", 101), cause: "tapCount", risky: "a plain Chromium would play them all"},
 	},
 	"Network.enable": {
 		{name: "a buffer of 100 MB", params: with("maxTotalBufferSize", 100_000_000)},

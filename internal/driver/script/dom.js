@@ -16,8 +16,11 @@ export class Problem extends Error {
 /** @param {string} message */
 export const notYet = (message) => new Problem("timeout", message, { retry: true });
 
-/** @param {string} text */
-export const squeeze = (text) => text.replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ").trim();
+/**
+ * Text without the differences that a reader cannot see.
+ * @param {string} text
+ */
+export const squeeze = (text) => text.replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ").trim().normalize();
 
 /** @param {string} text */
 export const fold = (text) => squeeze(text).toLowerCase();

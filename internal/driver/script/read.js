@@ -55,7 +55,7 @@ export async function watchText({ target, text, stableMs, run }) {
   const read = () => {
     const [element] = locateAll(target);
     const current = element?.textContent ?? undefined;
-    return { text: current, ready: current !== undefined && current.includes(text) && isVisible(element) };
+    return { text: current, ready: current !== undefined && current.normalize().includes(text.normalize()) && isVisible(element) };
   };
   if (stability?.run !== run) {
     stability = { run, ready: false, since: 0, previousFrame: 0 };

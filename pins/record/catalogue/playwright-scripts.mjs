@@ -23,10 +23,6 @@ export default of("Caller script", SCRIPT, {
     await page.reload();
   },
   "exposeFunction": ({ page }) => page.exposeFunction("exposed", () => {}).then(() => true),
-  "route.fulfill": async ({ page }) => {
-    await page.route("**/*", (route) => route.fulfill({ contentType: "text/html", body: markup }), { times: 1 });
-    await page.reload();
-  },
   "a data: URL": async ({ page }) => void (await page.goto(`data:text/html,${markup}`)),
   "an overlay (since 1.59)": ({ page }) => page.screencast.showOverlay("<b>markup</b>").then(() => page.locator("x-pw-glass").count()).then(Boolean),
   "a property off the list": async ({ $ }) => (await (await $("h1")).getProperty("ownerDocument")).getProperty("cookie"),
@@ -35,5 +31,10 @@ export default of("Caller script", SCRIPT, {
     const { matches, errorMessage, log } = await /** @type {any} */ (at("h1"))._expect("to.have.property", options);
     if (!matches) throw new Error(`${errorMessage} ${log}`);
     return true;
+  },
+  // Last, because its refusal leaves the page on its way to an error.
+  "route.fulfill": async ({ page }) => {
+    await page.route("**/*", (route) => route.fulfill({ contentType: "text/html", body: markup }));
+    await page.reload();
   },
 });
