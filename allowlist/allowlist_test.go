@@ -87,6 +87,7 @@ func TestParameterRules(t *testing.T) {
 		{nobody, "Page.navigate", `{"url":"about:blank/../crash"}`},
 		{nobody, "Page.navigate", `{"url":"blob:file:///x"}`},
 		{nobody, "Page.navigate", `{"url":"http://a.test","referrer":"file:///"}`},
+		{nobody, "Page.navigate", `{"url":"http://a.test","transitionType":"manual_subframe"}`},
 		{nobody, "Target.createTarget", `{"url":"chrome://crash"}`},
 		{nobody, "Target.createTarget", `{"url":"","hidden":true}`},
 		{nobody, "Target.createTarget", `{"url":"","windowState":"x"}`},

@@ -84,6 +84,13 @@ func checkDisplayFeatures(_ *Guard, m *cdp.Message) *Refusal {
 	return nil
 }
 
+func checkTransition(_ *Guard, m *cdp.Message) *Refusal {
+	if strings.HasSuffix(m.Params.Get("transitionType").Text(), "_subframe") {
+		return badParameter("a subframe transitionType can hang or crash Chromium; leave it out, and name the frame with frameId")
+	}
+	return nil
+}
+
 // clamp is for a parameter that is itself only an upper bound.
 func clamp(most int, key string) check {
 	return func(_ *Guard, m *cdp.Message) *Refusal {

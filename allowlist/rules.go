@@ -85,7 +85,7 @@ var rules = map[string]rule{
 	"Page.addScriptToEvaluateOnNewDocument": pinnedOnly,
 	"Page.captureScreenshot":                {check: checkScreenshot, note: "fromSurface is not false; a clip has " + pixelsNote},
 	"Page.createIsolatedWorld":              {check: confineWorld, note: "without javascript:evaluate, grantUniveralAccess and contentSecurityPolicy are dropped"},
-	"Page.navigate":                         {check: all(checkPageURL, webURL("referrer")), note: urlNote + "; referrer is http or https"},
+	"Page.navigate":                         {check: all(checkPageURL, webURL("referrer"), checkTransition), note: urlNote + "; referrer is http or https; no subframe transitionType"},
 	"Page.printToPDF":                       {check: needsScript("headerTemplate", "footerTemplate"), note: "header and footer templates need javascript:evaluate"},
 	"Page.reload":                           {check: needsScript("scriptToEvaluateOnLoad"), note: "scriptToEvaluateOnLoad needs javascript:evaluate"},
 	"Page.setDeviceMetricsOverride":         metrics,

@@ -45,4 +45,39 @@ export default [section("Further", WRITE, {
     const { page } = await open("second.html", { storageState: { cookies: [], origins: [{ origin: new URL(site).origin, localStorage: [{ name: "theme", value }] }] } });
     await is((await page.textContent("#kept")).startsWith(value), true);
   },
+}), section("Further still", WRITE, {
+  "a described locator": ({ at, noted }) => at("#save").describe("the save button").click().then(() => noted("click:save")),
+  "a visible filter": ({ at }) => is(at("#hidden, #save").filter({ visible: true }).getAttribute("id"), "save"),
+  "a radio that cannot be unchecked": ({ at }) => fails(at("#blue").uncheck({ timeout: 2000 }), /radio|did not change/i),
+  "fill through a label": ({ page, at }) => page.getByText("Name", { exact: true }).fill("Ada").then(() => is(at("#name").inputValue(), "Ada")),
+  "a date that is cleared": ({ at }) => at("#date").fill("2027-02-03").then(() => at("#date").clear()).then(() => is(at("#date").inputValue(), "")),
+  "an option by index and label": ({ at }) => is(at("#tags").selectOption([{ index: 2 }, { label: "a" }]), ["a", "c"]),
+  "Enter in a field of shadow DOM": ({ at, noted }) => at("#deep").press("Enter").then(() => noted("keydown:deep")),
+  "hover over what stays covered": ({ at }) => timesOut((limit) => at("#covered").hover(limit), /intercepts pointer/),
+  "a double click with modifiers, out of view": ({ at, noted }) => at("#distant").dblclick({ modifiers: ["Shift"], position: { x: 3, y: 3 } }).then(() => noted("dblclick:distant")),
+  "isChecked of a heading": ({ at }) => fails(at("h1").isChecked(), /Not a checkbox/),
+  "the box of what is hidden": async ({ $ }) => is((await $("#hidden")).boundingBox(), null),
+  "a screenshot of what stays hidden": ({ at }) => timesOut((limit) => at("#hidden").screenshot(limit), /not visible/),
+  "a role by pattern with flags": ({ page }) => is(page.getByRole("button", { name: /^sa.e$/is, includeHidden: true }).count(), 1),
+  "a parent by XPath": ({ at }) => is(at("#dot").locator("..").getAttribute("id"), "drawing"),
+  "a click in a tilted frame": async ({ open }) => {
+    const frame = (await open("frames.html")).page.frameLocator("#tilted");
+    await frame.getByRole("button").click();
+    await is(frame.locator("#said").textContent(), /said/);
+  },
+  "the content and title of a cross-site frame": async ({ open }) => {
+    const away = (await open("frames.html")).page.frame("away");
+    await is([await away.title(), (await away.content()).includes("<h2>")], ["Second", true]);
+  },
+  "a mask inside a frame": async ({ open }) => {
+    const { page } = await open("frames.html");
+    await is(magic(page.screenshot({ mask: [page.frameLocator("#near").locator("h2")], maskColor: "#00ff00" })), /PNG/);
+  },
+  "a popup's text": async ({ open }) => {
+    const { page } = await open();
+    const [popup] = await Promise.all([page.waitForEvent("popup"), page.click("#popup")]);
+    await is(popup.getByRole("heading").innerText(), "Second");
+  },
+  "an aria snapshot of a form with its values": async ({ at }) => at("#name").fill("Ada").then(() => is(at("#form").ariaSnapshot(), /textbox "Name"[^]*Ada/)),
+  "a touch event with a list of points": ({ at, noted }) => at("#zone").dispatchEvent("touchstart", { touches: [{ identifier: 0, clientX: 1, clientY: 1 }] }).then(() => noted("touchstart:zone")),
 })];

@@ -39,4 +39,37 @@ export default [section("Further", WRITE, {
     await page.type("#word", "off");
     await eventually(() => read("#word", "value"), "off");
   },
+}), section("Further still", WRITE, {
+  "a race that the later locator loses": ({ page, library, noted }) => library.Locator.race([page.locator("#absent"), page.locator("::-p-text(Save)")]).click().then(() => noted("click:save")),
+  "a cloned locator": ({ page, noted }) => page.locator("#save").clone().setTimeout(5000).hover().then(() => noted("mouseover:save")),
+  "fill a number": ({ page, read }) => page.locator("#count").fill("42").then(() => is(read("#count", "value"), "42")),
+  "fill with nothing": ({ page, read }) => page.locator("#city").fill("").then(() => is(read("#city", "value"), "")),
+  "fill a text area with lines": ({ page, read }) => page.locator("#notes").fill("a\nb").then(() => is(read("#notes", "value"), "a\nb")),
+  "select two": ({ page }) => is(page.select("#tags", "a", "c"), ["a", "c"]),
+  "a click at an offset": async ({ $, noted }) => (await $("#zone")).click({ offset: { x: 5, y: 5 } }).then(() => noted("click:zone")),
+  "a wait within a handle": async ({ $, page, read }) => is(read((await Promise.all([(await $("body")).waitForSelector("#late", { visible: true }), page.click("#later")]))[0]), "Late"),
+  "a wait through shadow DOM": ({ page, read }) => is(read(page.waitForSelector("pierce/#inner", { visible: true })), "Inner"),
+  "a relative XPath for many": async ({ $ }) => is((await (await $("#many")).$$("xpath/./li")).length, 30),
+  "many without isolation": async ({ page }) => is((await page.$$("#many li", { isolate: false })).length, 30),
+  "a role without a name": async ({ page }) => is((await page.$$("::-p-aria([role=\"checkbox\"])")).length, 2),
+  "a viewport threshold": async ({ $ }) => is((await $("#distant")).isIntersectingViewport({ threshold: 0.5 }), false),
+  "the box of what is hidden": async ({ $ }) => is((await $("#hidden")).boundingBox(), null),
+  "a screenshot of what is hidden": async ({ $ }) => fails((await $("#hidden")).screenshot(), /not visible|not an HTMLElement/),
+  "an accessibility snapshot from a root": async ({ page, $ }) => is((await page.accessibility.snapshot({ root: await $("#save") })).name, "Save"),
+  "a sibling through properties": async ({ $, read }) => is(read((await $("#save")).getProperty("nextElementSibling"), "id"), "off"),
+  "a locator in a tilted frame": async ({ open }) => {
+    const { frame, read } = await open("frames.html");
+    const tilted = await frame("tilted");
+    await tilted.locator("#word").fill("x");
+    await is(read(tilted.$("#word"), "value"), "x");
+  },
+  "the content and title of a cross-site frame": async ({ open }) => {
+    const away = await (await open("frames.html")).frame("away");
+    await is([await away.title(), (await away.content()).includes("<h2>")], ["Second", true]);
+  },
+  "a popup's text": async ({ open }) => {
+    const { page, read } = await open();
+    const [popup] = await Promise.all([new Promise((resolve) => page.once("popup", resolve)), page.click("#popup")]);
+    await is(read(popup.waitForSelector("h2")), "Second");
+  },
 })];

@@ -184,6 +184,7 @@ var trials = map[string][]trial{
 		{name: "a web address", more: at("url", webPage)},
 		{name: "a file: address", more: at("url", hostFile), cause: "http://"},
 		{name: "a referrer that is not http", params: with("referrer", "data:,x"), more: at("url", webPage), cause: "referrer"},
+		{name: "a subframe transition", params: with("transitionType", "auto_subframe"), more: at("url", webPage), cause: "transitionType", risky: crashes},
 	},
 	"Page.printToPDF": {
 		{name: "empty templates on a default token", params: with("headerTemplate", "", "footerTemplate", ""), token: defaultToken},
