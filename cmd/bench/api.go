@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -26,7 +24,7 @@ func apiWorkloads(p profile) []workload {
 		{suite: "api", name: "HTTP navigate + fill + read", targets: beside, warmUps: 1, open: apiFill(openHTTP)},
 		{suite: "api", name: "MCP navigate + fill + read", targets: beside, warmUps: 1, open: apiFill(openMCP)},
 		{suite: "api", name: "HTTP session to first title", targets: []string{gateway}, rounds: p.size(2, 10), settles: true, open: openHTTPSessions},
-		{suite: "api", name: "gateway play, start to exit", targets: []string{gateway}, rounds: p.size(1, 5), settles: true, open: openPlay},
+		{suite: "api", name: shortPlay, targets: []string{gateway, launch}, rounds: p.size(1, 11), settles: true, open: openPlay},
 	}
 }
 
@@ -103,8 +101,13 @@ func openMCP(ctx context.Context, t *target) (api, error) {
 			return "", err
 		}
 		for _, content := range result.Content {
-			if text, isText := content.(*mcp.TextContent); isText {
-				answer += text.Text
+			switch content := content.(type) {
+			case *mcp.TextContent:
+				answer += content.Text
+			case *mcp.ImageContent:
+				answer += string(content.Data)
+			case *mcp.EmbeddedResource:
+				answer += string(content.Resource.Blob)
 			}
 		}
 		if result.IsError {
@@ -116,7 +119,7 @@ func openMCP(ctx context.Context, t *target) (api, error) {
 
 // open opens a session with a page at url, and returns the page and what ends the session.
 func (a api) open(ctx context.Context, url string) (page gjson.Result, end func(context.Context) error, err error) {
-	session, err := a.call(ctx, openSession, harness.P{})
+	session, err := a.call(ctx, openSession, harness.P{"executionPolicy": harness.P{"javascriptEvaluation": true}})
 	if err != nil {
 		return page, nil, err
 	}
@@ -137,32 +140,22 @@ func apiFill(connect func(context.Context, *target) (api, error)) func(context.C
 		if t.gateway == nil {
 			return client("playwright fill", setup{Count: 1})(ctx, b, t)
 		}
-		a, err := connect(ctx, t)
-		if err != nil {
-			return trial{}, err
-		}
-		url := b.site.URL + "/cases/form.html"
-		page, end, err := a.open(ctx, url)
-		if err != nil {
-			return trial{}, errors.Join(err, a.close())
-		}
-		id, round := page.Get("id").Str, 0
-		once := func(ctx context.Context) (values, error) {
+		url, round := b.site.URL+"/cases/form.html", 0
+		return onAPIPage(ctx, connect, t, url, func(ctx context.Context, a api, page string) error {
 			round++
-			name, started := fmt.Sprint("name ", round), time.Now()
-			if _, err := a.call(ctx, navigate, harness.P{"pageId": id, "url": url}); err != nil {
-				return nil, err
+			name := fmt.Sprint("name ", round)
+			if _, err := a.call(ctx, navigate, harness.P{"pageId": page, "url": url}); err != nil {
+				return err
 			}
-			if _, err := a.call(ctx, fill, harness.P{"pageId": id, "selector": "#name", "text": name}); err != nil {
-				return nil, err
+			if _, err := a.call(ctx, fill, harness.P{"pageId": page, "selector": "#name", "text": name}); err != nil {
+				return err
 			}
-			got, err := a.call(ctx, readText, harness.P{"pageId": id, "selector": "#name"})
+			got, err := a.call(ctx, readText, harness.P{"pageId": page, "selector": "#name"})
 			if err == nil && got != name {
 				err = fmt.Errorf("the field holds %q, not %q", got, name)
 			}
-			return values{"time": milliseconds(started)}, err
-		}
-		return trial{once: once, close: func(ctx context.Context) error { return errors.Join(end(ctx), a.close()) }}, nil
+			return err
+		})
 	}
 }
 
@@ -179,30 +172,5 @@ func openHTTPSessions(ctx context.Context, b *bench, t *target) (trial, error) {
 			err = fmt.Errorf("the title is %q", title)
 		}
 		return measured, errors.Join(err, end(ctx))
-	}}, err
-}
-
-const (
-	playApp      = `<!doctype html><title>Counter</title><button onclick="this.textContent++">0</button>`
-	playScenario = `{"format": "molen/experience-play@1", "name": "counter", "probes": [{"name": "count", "selector": "button"}], "actions": [
-		{"type": "click", "selector": "button"}, {"type": "click", "selector": "button"},
-		{"type": "wait-for", "selector": "button", "text": "2"}, {"type": "screenshot", "name": "end"}]}`
-)
-
-// openPlay times the whole command, which starts and ends a browser of its own.
-func openPlay(_ context.Context, _ *bench, t *target) (trial, error) {
-	dir, err := os.MkdirTemp(t.gateway.TempDir, "play") // it goes with the gateway's folders
-	if err != nil {
-		return trial{}, err
-	}
-	app, scenario := filepath.Join(dir, "app"), filepath.Join(dir, "counter.play.json")
-	err = errors.Join(os.Mkdir(app, 0o700), os.WriteFile(filepath.Join(app, "index.html"), []byte(playApp), 0o600), os.WriteFile(scenario, []byte(playScenario), 0o600))
-	return trial{once: func(ctx context.Context) (values, error) {
-		started := time.Now()
-		out, err := t.gateway.Run(ctx, "", "play", app, "--scenario", scenario, "--out-dir", filepath.Join(dir, "out"), "--json")
-		if count := gjson.Get(out.Stdout, "frames.0.probes.count").Str; err == nil && count != "2" {
-			err = fmt.Errorf("the counter shows %q after two clicks", count)
-		}
-		return values{"time": milliseconds(started)}, err
 	}}, err
 }

@@ -8,7 +8,7 @@ import (
 	"cdpgateway/internal/fixture"
 )
 
-var suites = []string{"startup", "commands", "synthetic", "matrix", "sessions", "agent-episode", "crawler", "stress", "api", "sites"}
+var suites = []string{"startup", "commands", "synthetic", "matrix", "sessions", "agent-episode", "crawler", "stress", "api", "page-commands", "sites"}
 
 // The workloads that the goals name.
 const (
@@ -25,6 +25,7 @@ const (
 	wholeSessions  = "whole sessions, 4 clients"
 	furtherSession = "memory per further session"
 	idleSessions   = "100 idle sessions"
+	shortPlay      = "a short play, start to exit"
 )
 
 // Which targets a workload runs on.
@@ -86,6 +87,7 @@ func catalogue(p profile) []workload {
 		{suite: "stress", name: fmt.Sprintf("%d navigations of one page", 20*p.size(2, 30)), targets: long, rounds: p.size(2, 30), open: client("playwright navigate", setup{Count: 20})},
 	}
 	all = append(all, apiWorkloads(p)...)
+	all = append(all, pageCommandWorkloads(p)...)
 	all = append(all, workload{suite: "sites", name: "site load and visible text", targets: long, rounds: math.MaxInt, open: openSites})
 	return slices.DeleteFunc(all, func(w workload) bool { return !hasProc && (w.name == furtherSession || w.name == idleSessions) })
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strconv"
 	"strings"
@@ -47,8 +48,9 @@ func describeMachine() machine {
 	if err != nil {
 		return m
 	}
-	if processors, err := proc.CPUInfo(); err == nil && len(processors) > 0 {
-		m.Processor = processors[0].ModelName
+	processors, _ := os.ReadFile("/proc/cpuinfo") // procfs reads this only when built for Linux
+	if model := regexp.MustCompile(`model name\s*: (.*)`).FindSubmatch(processors); model != nil {
+		m.Processor = string(model[1])
 	}
 	if memory, err := proc.Meminfo(); err == nil && memory.MemTotalBytes != nil {
 		m.MemoryGB = float64(*memory.MemTotalBytes) / 1e9

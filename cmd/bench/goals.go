@@ -67,6 +67,7 @@ func headlineGoals() (goals []goal) {
 		besideDirect("content() of a large page, share of the time", largeContent, gateway, 0.65),
 		besideDirect("8 MB result, share of the time", largeResult, gatewayScript, 0.5),
 		besideDirect("Page with 100 subresources, share of the time", subresources, gateway, 1.1),
+		goal{name: "A short play, share of the time", beside: "a Node script", over: figure{shortPlay, "time", gateway}, under: figure{shortPlay, "time", launch}, bound: 0.5},
 		goal{name: "Gateway's CPU per command, 64 busy sessions", beside: "1 session", over: figure{manyClients, "ownCPU", gatewayScript}, under: alone, bound: 1.2},
 		goal{name: "Gateway's CPU per command, 1 busy of 64 sessions", beside: "1 session", over: figure{besideIdle, "ownCPU", gatewayScript}, under: alone, bound: 1.2},
 		goal{name: "Gateway's own process when idle, MB", over: figure{coldStart, "ownRSS", gateway}, bound: 25},

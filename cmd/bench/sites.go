@@ -50,7 +50,7 @@ func parseSites(input io.Reader) ([]string, error) {
 	rankAt, targetAt, columns := 0, 1, 2
 	for {
 		fields, err := rows.Read()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return nil, err

@@ -27,12 +27,13 @@ async function timed(count, step) {
  * @template {PlaywrightPage | PuppeteerPage} Page
  * @param {(target: Setup["target"]) => Promise<import("./sessions.mjs").Session<Page>>} open
  * @param {(page: Page, setup: Setup, n: number) => Promise<unknown>} step
+ * @param {boolean} [sized] Whether to set the viewport, or keep the window's own as the HTTP API does.
  * @returns {(setup: Setup) => Promise<Trial>}
  */
-function repeating(open, step) {
+function repeating(open, step, sized = true) {
   return async (setup) => {
     const { page, close } = await open(setup.target);
-    await ("setViewport" in page ? page.setViewport(viewport) : page.setViewportSize(viewport));
+    if (sized) await ("setViewport" in page ? page.setViewport(viewport) : page.setViewportSize(viewport));
     if (setup.path) await page.goto(setup.site + setup.path);
     let n = 0;
     return { once: () => timed(setup.count, () => step(page, setup, n++)), close };
@@ -70,8 +71,29 @@ async function visit({ target, site }) {
   return { values: { usable, firstTitle: performance.now() - started }, close };
 }
 
+/**
+ * Playwright's equivalent of each page command, on the fixture's page of orders.
+ * @type {Record<string, (page: PlaywrightPage, setup: Setup, n: number) => Promise<unknown>>}
+ */
+const pageCommands = {
+  navigate: async (page, { site, path }) => assert.equal((await page.goto(site + path))?.status(), 200),
+  activate: (page) => page.bringToFront(),
+  snapshot: async (page) => assert.match(await page.locator("body").ariaSnapshot(), /button "Save"/),
+  text: async (page) => assert.equal(await page.locator("h1").innerText(), "Orders"),
+  "wait-for": (page) => page.locator("#result").waitFor(),
+  click: (page) => page.getByRole("button", { name: "Save" }).click(),
+  fill: (page, _, n) => page.getByLabel("Search").fill(`name ${n}`),
+  select: async (page) => assert.deepEqual(await page.locator("#order").selectOption("Oldest"), ["Oldest"]),
+  press: (page) => page.locator("#search").press("a"),
+  screenshot: async (page) => assert.equal((await page.screenshot()).toString("latin1", 1, 4), "PNG"),
+  pdf: async (page) => assert.equal((await page.pdf()).toString("latin1", 0, 5), "%PDF-"),
+  evaluate: async (page) => assert.equal(await page.evaluate("document.title"), "Orders"),
+};
+
 /** @type {Record<string, (setup: Setup) => Promise<Trial>>} */
 export const workloads = {
+  ...Object.fromEntries(Object.entries(pageCommands).map(([name, step]) => [`playwright's ${name}`, repeating(openPlaywright, step, false)])),
+
   "playwright evaluate": repeating(openPlaywright, async (page, _, n) => assert.equal(await page.evaluate((x) => x + 1, n), n + 1)),
   "playwright large result": repeating(openPlaywright, async (page) => checkLarge(await page.evaluate(makeLarge))),
   "playwright content": repeating(openPlaywright, async (page, setup) => checkContent(await page.content(), setup)),
