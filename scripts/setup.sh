@@ -73,6 +73,8 @@ browser
 [ "${1:-run}" = run ] && exit
 have cc || install_package "gcc libc6-dev" gcc # for the race detector
 have ps || install_package procps ""
+have curl || install_package curl curl
+have jq || install_package jq jq
 node_20
 npm_packages
 if [ "$1" = fleet ]; then
