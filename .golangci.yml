@@ -15,3 +15,6 @@ linters:
 formatters:
   enable:
     - gofmt
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

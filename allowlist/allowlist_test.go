@@ -52,7 +52,7 @@ func TestEveryMethodNeedsItsCapability(t *testing.T) {
 		verdict := guards[entry.needs].Command(message(t, name, `{"source":"alert(1)"}`))
 		if verdict.Reply == nil {
 			t.Errorf("%s passed without %q", name, entry.needs)
-		} else if text := string(verdict.Reply.AppendJSON(nil)); !entry.acknowledged && !(strings.Contains(text, name) && strings.Contains(text, entry.needs.String())) {
+		} else if text := string(verdict.Reply.AppendJSON(nil)); !entry.acknowledged && (!strings.Contains(text, name) || !strings.Contains(text, entry.needs.String())) {
 			t.Errorf("the refusal does not name the method and the capability: %s", text)
 		}
 	}

@@ -16,7 +16,7 @@ import (
 type occupant struct {
 	harness.Page
 	secret string
-	apart  bool // in a process of its own
+	apart  bool           // in a process of its own
 	ids    map[string]any // by parameter name
 }
 
@@ -80,11 +80,11 @@ func (o *occupant) misbehave(r *rig, random *rand.Rand, others []*occupant) {
 	vantages := []string{"", o.SessionID, must(o.Client.Call(r.ctx, "", "Target.attachToBrowserTarget", nil)).Get("sessionId").Str}
 	for range 150 {
 		from, victim := vantages[random.IntN(len(vantages))], others[random.IntN(len(others))]
-		switch roll := random.IntN(10); {
-		case roll == 0:
+		switch random.IntN(10) {
+		case 0:
 			p := sweeping[random.IntN(len(sweeping))]
 			_, _ = o.Client.Call(r.ctx, from, p.method, p.params)
-		case roll == 1:
+		case 1:
 			_, err := o.Client.Call(r.ctx, victim.SessionID, "Runtime.evaluate", P{"expression": "localStorage.clear()"})
 			wantError(r.t, err, "Session with given id not found")
 		default:

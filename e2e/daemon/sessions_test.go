@@ -30,7 +30,7 @@ func TestStockClientsDoTheMainJobAndTheLogKeepsNoSecret(t *testing.T) {
 	_, _ = page.Call(r.ctx, "DOM.setFileInputFiles", P{"files": []string{"/QUERY_SECRET"}})
 	_, _ = page.Call(r.ctx, "SCRIPT_TEXT", nil)
 	get(r.CDP+"/devtools/browser/"+token+"?QUERY_SECRET", "Authorization", "Bearer "+token+"x", "Cookie", "COOKIE_SECRET")
-	r.refusal(token, token)
+	_ = r.refusal(token, token)
 	page.Client.Close()
 
 	for _, event := range []string{"cdp.connect", "cdp.refused", "cdp.close"} {

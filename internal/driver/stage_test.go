@@ -111,14 +111,14 @@ func (s *stage) must(name, params string) any {
 }
 
 // fails runs a command that must fail with the code, and a message that has the phrase.
-func (s *stage) fails(name, params string, code driver.Code, phrase string) *driver.Error {
+func (s *stage) fails(name, params string, code driver.Code, phrase string) driver.Error {
 	s.Helper()
 	_, err := s.run(name, params)
 	failure, _ := errors.AsType[*driver.Error](err)
 	if failure == nil || failure.Code != code || !strings.Contains(failure.Message, phrase) {
 		s.Fatalf("%s %s: got %#v, want %s with %q", name, params, err, code, phrase)
 	}
-	return failure
+	return *failure
 }
 
 // eval returns an expression's value: a string as it is, anything else as JSON.

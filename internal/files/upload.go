@@ -13,7 +13,7 @@ import (
 )
 
 // ErrName reports an upload's name that is not one plain file name.
-var ErrName = errors.New("a file name is 1 to 255 bytes with no slash or NUL, and not . or ..")
+var ErrName = errors.New("a file name is 1 to 255 bytes with no slash or NUL, and neither . nor .. alone")
 
 // Upload stores content, and returns the path that a client may then give to a file input.
 func (s *Store) Upload(name string, content io.Reader) (string, error) {

@@ -144,6 +144,12 @@ export default [
       await is(page.frameLocator("#away").owner().getAttribute("name"), "away");
       await fails(page.frameLocator("#host").locator("h2").innerText(), /<iframe> was expected/);
     },
+    "in any frame (since 1.63)": async ({ open }) => {
+      const { page, $ } = await open("frames.html");
+      await is(page.frameLocator().locator("#near").contentFrame().locator("h2").innerText(), "Second");
+      await is(page.frameLocator().locator("#near").isVisible(), true);
+      await is((await some((await $("html")).$("internal:control=any-frame >> #near"))).getAttribute("name"), "near");
+    },
     "frameElement, contentFrame": async ({ open }) => {
       const { page, $ } = await open("frames.html");
       await is((await (await some(page.frame("away"))).frameElement()).getAttribute("id"), "away");
