@@ -188,6 +188,28 @@ func (b *Broker) lookup(id string) *Session {
 	return nil
 }
 
+// SessionOfPage returns the session that holds a page, if the grant may use it, or nil.
+func (b *Broker) SessionOfPage(grant auth.Grant, pageID string) (found *Session) {
+	var own []*process
+	b.mu.Lock()
+	for p := range b.pool.all {
+		if p.key.principal == grant.Principal {
+			own = append(own, p)
+		}
+	}
+	b.mu.Unlock()
+	for _, p := range own {
+		p.mu.Lock()
+		if t := p.targets[pageID]; t != nil && t.kind == "page" {
+			if s := t.context.session; s != nil && !s.closing && s.usableBy(grant) {
+				found = s
+			}
+		}
+		p.mu.Unlock()
+	}
+	return found
+}
+
 // Sessions lists the sessions that the grant may use, oldest first.
 func (b *Broker) Sessions(grant auth.Grant) []*Session {
 	return slices.DeleteFunc(b.AllSessions(), func(s *Session) bool { return !s.usableBy(grant) })

@@ -100,14 +100,6 @@ func (s *Session) Pages(ctx context.Context) ([]Page, error) {
 	return pages, nil
 }
 
-// HasPage reports whether the page with that id is the session's.
-func (s *Session) HasPage(id string) bool {
-	s.process.mu.Lock()
-	defer s.process.mu.Unlock()
-	t := s.target(id)
-	return t != nil && t.kind == "page"
-}
-
 // Use keeps the session from timing out until done is called, and restarts its idle time.
 func (s *Session) Use() (done func()) {
 	if !s.hold() {

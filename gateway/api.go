@@ -177,7 +177,7 @@ func countInQuery(r *http.Request, name string) (int, error) {
 	return int(count), nil
 }
 
-// serveReadiness needs no token, so it gives no reason: that is in the log.
+// serveReadiness needs no token, so Ready keeps paths and addresses out of its reason.
 func (a api) serveReadiness(w http.ResponseWriter, _ *http.Request) {
 	if err := a.Ready(); err != nil {
 		writeProblem(w, problem{http.StatusServiceUnavailable, string(control.Unavailable), err.Error()})

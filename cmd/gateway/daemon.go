@@ -26,11 +26,7 @@ import (
 // SIGTERM stops at once.
 func runDaemon(g *globals, c config.Config) error {
 	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
-		signal.Notify(signals, syscall.SIGHUP)
-	}
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a log reader that leaves must not end us
+	signal.Notify(signals, stopSignals()...)
 	defer chromium.ReapOrphans()()
 
 	log := audit.NewLogger(c.Log)
@@ -60,7 +56,7 @@ func runDaemon(g *globals, c config.Config) error {
 		}
 	}
 	log.Info("gateway.draining", zap.Duration("atMost", c.Server.DrainTimeout))
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
+	ctx, stop := untilSignal()
 	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, c.Server.DrainTimeout)
 	defer cancel()

@@ -1,11 +1,8 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"golang.org/x/term"
 
@@ -20,7 +17,7 @@ type doctorCommand struct {
 func (doctorCommand) Help() string { return "Example:\n\n\tgateway doctor --cdp-port 9333" }
 
 func (cmd doctorCommand) Run(g *globals) error {
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
+	ctx, stop := untilSignal()
 	defer stop()
 	c, configErr := g.load()
 	cmd.apply(&c)

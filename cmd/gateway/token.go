@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"go.uber.org/zap"
 	"golang.org/x/term"
 
@@ -138,10 +136,6 @@ func (inspectCommand) Run(g *globals) error {
 		Capabilities []string  `json:"capabilities"`
 	}{problem == nil, grant.Principal, grant.TokenID, grant.IssuedAt.UTC().Truncate(time.Second), grant.Expires.UTC(), grant.Capabilities.Names()})
 	return errors.Join(err, problem)
-}
-
-func printJSON(value any) error {
-	return json.MarshalEncode(jsontext.NewEncoder(os.Stdout, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true)), value)
 }
 
 type revokeCommand struct {

@@ -186,10 +186,8 @@ func (s *Service) usePage(caller Caller, pageID string, needs capability.Set, wh
 	if pageID == "" {
 		return nil, nil, Errorf(driver.InvalidArgument, "pageId is required")
 	}
-	for _, session := range s.hub.Broker.Sessions(caller.Grant) {
-		if session.HasPage(pageID) {
-			return session, session.Use(), nil
-		}
+	if session := s.hub.Broker.SessionOfPage(caller.Grant, pageID); session != nil {
+		return session, session.Use(), nil
 	}
 	return nil, nil, errNoPage
 }
