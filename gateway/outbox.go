@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"cdpgateway/internal/buffers"
+	"cdpgateway/internal/rawio"
 )
 
 const (
@@ -26,7 +27,8 @@ const (
 // the kernel does not take at once is queued, and a goroutine lives while any is.
 type outbox struct {
 	net.Conn
-	raw    syscall.RawConn // nil under TLS, where everything is queued
+	raw    *rawio.Conn // nil under TLS, where everything is queued
+	in     io.Reader
 	budget *budget
 	failed func(error) // must not block
 	alive  atomic.Bool // the peer has sent bytes, or taken some from the queue
@@ -40,8 +42,9 @@ type outbox struct {
 }
 
 func (o *outbox) attach(conn net.Conn) {
-	if o.Conn = conn; rawConn(conn) == conn {
-		o.raw, _ = conn.(syscall.Conn).SyscallConn()
+	if o.Conn, o.in = conn, conn; rawConn(conn) == conn {
+		o.raw = rawio.New(conn.(syscall.Conn))
+		o.in = o.raw
 	}
 }
 
@@ -50,7 +53,7 @@ var errLinkLost = errors.New("the client left without a close frame")
 // Read hides io.EOF, which the WebSocket library would take for the end of a
 // fragmented message that was cut short.
 func (o *outbox) Read(b []byte) (int, error) {
-	n, err := o.Conn.Read(b)
+	n, err := o.in.Read(b)
 	o.alive.Store(true)
 	if errors.Is(err, io.EOF) {
 		err = errLinkLost
@@ -107,14 +110,11 @@ func (o *outbox) enqueue(b []byte) {
 }
 
 // tryWrite writes what the kernel takes at once. An error shows again in drain.
-func (o *outbox) tryWrite(b []byte) (n int) {
-	if o.raw != nil {
-		_ = o.raw.Write(func(fd uintptr) bool {
-			n, _ = syscall.Write(int(fd), b)
-			return true
-		})
+func (o *outbox) tryWrite(b []byte) int {
+	if o.raw == nil {
+		return 0
 	}
-	return max(n, 0)
+	return o.raw.TryWrite(b)
 }
 
 func (o *outbox) flush() {

@@ -19,7 +19,7 @@ var layers = []string{
 	"internal/relay",
 	"allowlist broker",
 	"pins internal/chromium internal/egress internal/files internal/auth internal/audit",
-	"internal/cdp internal/config internal/capability internal/buffers internal/scratch internal/spelling",
+	"internal/cdp internal/config internal/capability internal/buffers internal/rawio internal/scratch internal/spelling",
 }
 
 // apart holds what a package must not import although it stands lower.

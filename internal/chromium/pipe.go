@@ -8,6 +8,7 @@ import (
 
 	"cdpgateway/internal/buffers"
 	"cdpgateway/internal/cdp"
+	"cdpgateway/internal/rawio"
 )
 
 // MaxMessage is the most that Chromium reads at once. More closes the pipe.
@@ -17,6 +18,7 @@ const MaxMessage = 100<<20 - 1024
 type Pipe struct {
 	commands *os.File
 	replies  *os.File
+	writer   *rawio.Conn
 	reader   *bufio.Reader
 	large    *buffers.Buffer // holds the last message if it did not fit the reader
 }
@@ -33,7 +35,7 @@ func newPipe() (*Pipe, []*os.File, error) {
 	}
 	enlarge(commands)
 	enlarge(replies)
-	pipe := &Pipe{commands: commands, replies: replies, reader: bufio.NewReaderSize(replies, 128<<10)}
+	pipe := &Pipe{commands: commands, replies: replies, writer: rawio.New(commands), reader: bufio.NewReaderSize(rawio.New(replies), 128<<10)}
 	return pipe, []*os.File{browserReads, browserWrites}, nil
 }
 
@@ -43,7 +45,7 @@ func (p *Pipe) Send(m *cdp.Message) error {
 	buffer := buffers.Get(m.Size())
 	defer buffer.Release()
 	buffer.B = m.AppendCommand(buffer.B)
-	_, err := p.commands.Write(buffer.B) // os.File keeps concurrent writes whole
+	_, err := p.writer.Write(buffer.B)
 	return err
 }
 
