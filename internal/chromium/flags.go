@@ -3,6 +3,7 @@ package chromium
 import (
 	"os"
 	"strings"
+	"syscall"
 )
 
 // disabledFeatures either talk to the network unasked or cost start-up time.
@@ -12,6 +13,10 @@ var disabledFeatures = []string{
 	"NetworkTimeServiceQuerying", "OptimizationHints", "PaintHolding", "Translate",
 	"AimEnabled", "AimServerEligibilityEnabled", "AimServerRequestOnStartupEnabled",
 	"PreconnectToSearch", "WebUIOmniboxPopup", "WebUIOmniboxAimPopup",
+	// A spare renderer serves one context only, so it would be started anew for every session.
+	"SpareRendererForSitePerProcess",
+	// Without it, a navigation that stays in its process keeps the frame's compositor too.
+	"RenderDocument",
 }
 
 // Flags returns the switches for a quiet headless browser that runs pages at
@@ -36,16 +41,25 @@ func windowFlags() []string {
 		"--disable-popup-blocking", "--disable-prompt-on-repost", "--allow-pre-commit-input",
 		// Clients lose track of a page's frames when it comes back from this cache.
 		"--disable-back-forward-cache",
-		// A container's /dev/shm is often 64 MB, too small for one large screenshot.
-		"--disable-dev-shm-usage",
+		"--site-per-process", // unlike full Chromium, the headless shell does not isolate sites unless told to
 		"--password-store=basic", "--use-mock-keychain", "--force-color-profile=srgb", "--hide-scrollbars",
 		"--enable-unsafe-swiftshader", // WebGL without a GPU
 		"--disable-features=" + strings.Join(disabledFeatures, ","),
+	}
+	if !roomyShared() {
+		flags = append(flags, "--disable-dev-shm-usage")
 	}
 	if !Sandboxed() {
 		flags = append(flags, "--no-sandbox")
 	}
 	return flags
+}
+
+// roomyShared reports whether /dev/shm can hold the largest screenshots. A container's
+// is often 64 MB, and the browser must then use slower files in its TMPDIR.
+func roomyShared() bool {
+	var shared syscall.Statfs_t
+	return syscall.Statfs("/dev/shm", &shared) == nil && shared.Bavail*uint64(shared.Bsize) >= 2<<30
 }
 
 // Sandboxed reports whether browsers get their sandbox. Chromium refuses to
