@@ -5,6 +5,7 @@ package fleet_test
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -164,5 +165,26 @@ func TestADrainLosesNoCommandAndAKilledNodeOnlyItsOwn(t *testing.T) {
 	f.do("evaluate", "second", "script", "1")
 	if _, _, node := f.open("third", f.socket("new")); node != survivor {
 		t.Error("a new session did not go to the last node")
+	}
+}
+
+func TestConcurrentRevocationsAreAllKeptInRedis(t *testing.T) {
+	f := start(t)
+	var tokens []string
+	for i := range 12 {
+		tokens = append(tokens, f.token(fmt.Sprint("leaver-", i)))
+	}
+	for _, node := range f.nodes {
+		must(0, node.Stop()) // they would put back what a lost update dropped
+	}
+	var revokers sync.WaitGroup
+	for _, token := range tokens {
+		revokers.Go(func() { must(f.issuer.Run(f.ctx, token, "token", "revoke")) })
+	}
+	revokers.Wait()
+	for _, token := range tokens {
+		if _, err := f.issuer.Run(f.ctx, token, "token", "inspect"); err == nil || !strings.Contains(err.Error(), "revoked") {
+			t.Errorf("a revoked token gave %v", err)
+		}
 	}
 }

@@ -5,11 +5,12 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net/url"
+	"regexp"
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/redis/go-redis/v9"
-	"github.com/redis/go-redis/v9/logging"
+	"github.com/gomodule/redigo/redis"
 )
 
 // redisKey is a hash. Its field "list" holds what the revocation file would, and
@@ -17,44 +18,49 @@ import (
 const redisKey = "cdp-gateway:revocations"
 
 type redisStore struct {
-	client *redis.Client
-	stamp  string // of the last list returned
+	pool  redis.Pool
+	stamp string // of the last list returned
 }
 
-func openRedis(url string) (*redisStore, error) {
-	options, err := redis.ParseURL(url)
-	if err != nil {
+var redisAddress = regexp.MustCompile(`^(redis|valkey)s?://[^/]+(/\d*)?$`)
+
+func openRedis(address string) (*redisStore, error) {
+	// The library's own errors for a bad URL would show its password.
+	if _, err := url.Parse(address); err != nil || !redisAddress.MatchString(address) {
 		return nil, errors.New(`[auth].redis_url must look like "redis://user:password@host:6379/0", or rediss:// for TLS`)
 	}
-	options.ContextTimeoutEnabled, options.MaxRetries, options.DialerRetries = true, -1, 1
-	logging.Disable() // we report its errors ourselves, once
-	return &redisStore{client: redis.NewClient(options)}, nil
-}
-
-func readRedis(ctx context.Context, from redis.Cmdable) (*revocations, error) {
-	list := noRevocations()
-	text, err := from.HGet(ctx, redisKey, "list").Bytes()
-	if errors.Is(err, redis.Nil) {
-		return list, nil
-	} else if err != nil {
-		return nil, unreachable(err)
+	dial := func(ctx context.Context) (redis.Conn, error) {
+		return redis.DialURLContext(ctx, address, redis.DialTLSHandshakeTimeout(storeTimeout), redis.DialReadTimeout(5*time.Second))
 	}
-	return list, list.parse(text, "the Redis key "+redisKey)
+	return &redisStore{pool: redis.Pool{MaxIdle: 1, DialContext: dial}}, nil
 }
 
-func unreachable(err error) error {
-	return fmt.Errorf("the revocation store at [auth].redis_url does not answer: %w", err)
+// field returns "" for one that is not set.
+func field(ctx context.Context, conn redis.Conn, name string) (string, error) {
+	text, err := redis.String(redis.DoContext(conn, ctx, "HGET", redisKey, name))
+	if err != nil && !errors.Is(err, redis.ErrNil) {
+		return "", fmt.Errorf("the revocation store at [auth].redis_url does not answer: %w", err)
+	}
+	return text, nil
+}
+
+func readRedis(ctx context.Context, conn redis.Conn) (*revocations, error) {
+	list := noRevocations()
+	text, err := field(ctx, conn, "list")
+	if err != nil || text == "" {
+		return list, err
+	}
+	return list, list.parse([]byte(text), "the Redis key "+redisKey)
 }
 
 func (s *redisStore) changed(ctx context.Context) (*revocations, error) {
-	stamp, err := s.client.HGet(ctx, redisKey, "stamp").Result()
-	if err != nil && !errors.Is(err, redis.Nil) {
-		return nil, unreachable(err)
+	conn, _ := s.pool.GetContext(ctx) // one that failed gives its error again at each use
+	defer conn.Close()
+	stamp, err := field(ctx, conn, "stamp")
+	if err != nil || stamp == s.stamp {
+		return nil, err
 	}
-	if stamp == s.stamp {
-		return nil, nil
-	}
-	list, err := readRedis(ctx, s.client)
+	list, err := readRedis(ctx, conn)
 	if err != nil {
 		return nil, err
 	}
@@ -65,28 +71,38 @@ func (s *redisStore) changed(ctx context.Context) (*revocations, error) {
 func (s *redisStore) add(ctx context.Context, added *revocations) error {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	for {
-		err := s.client.Watch(ctx, func(tx *redis.Tx) error {
-			list, err := readRedis(ctx, tx)
-			if err != nil {
-				return err
-			}
-			text, err := json.Marshal(list.merged(added))
-			if err != nil {
-				return err
-			}
-			_, err = tx.TxPipelined(ctx, func(pipe redis.Pipeliner) error {
-				return pipe.HSet(ctx, redisKey, "list", text, "stamp", rand.Text()).Err()
-			})
-			return err
-		}, redisKey)
-		if err == nil {
-			return nil
-		}
-		if !errors.Is(err, redis.TxFailedErr) {
-			return fmt.Errorf("nothing was revoked in the store at [auth].redis_url: %w", err)
-		}
+	conn, err := s.pool.GetContext(ctx)
+	defer conn.Close()
+	for written := false; !written && err == nil; {
+		written, err = tryAdding(ctx, conn, added)
 	}
+	if err != nil {
+		return fmt.Errorf("nothing was revoked in the store at [auth].redis_url: %w", err)
+	}
+	return nil
 }
 
-func (s *redisStore) close() { _ = s.client.Close() }
+// tryAdding writes nothing if another node has written since it read the list.
+func tryAdding(ctx context.Context, conn redis.Conn, added *revocations) (written bool, err error) {
+	if _, err := redis.DoContext(conn, ctx, "WATCH", redisKey); err != nil {
+		return false, err
+	}
+	list, err := readRedis(ctx, conn)
+	if err != nil {
+		return false, err
+	}
+	text, err := json.Marshal(list.merged(added))
+	if err = errors.Join(err, conn.Send("MULTI")); err != nil {
+		return false, err
+	}
+	if err := conn.Send("HSET", redisKey, "list", text, "stamp", rand.Text()); err != nil {
+		return false, err
+	}
+	_, err = redis.Ints(redis.DoContext(conn, ctx, "EXEC"))
+	if errors.Is(err, redis.ErrNil) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (s *redisStore) close() { _ = s.pool.Close() }
