@@ -75,8 +75,8 @@ func catalogue(p profile) []workload {
 		{suite: "matrix", name: manyClients, targets: concurrent, warmUps: 1, open: matrix(64, 0)},
 		{suite: "matrix", name: besideIdle, targets: []string{gatewayScript}, warmUps: 1, open: matrix(1, 63)},
 
-		{suite: "sessions", name: connect, targets: perSession, rounds: p.size(2, 15), warmUps: 1, settles: true, open: client("connect", setup{})},
-		{suite: "sessions", name: wholeSessions, targets: perSession, rounds: p.size(1, 3), settles: true, open: client("throughput", setup{Count: p.size(8, 24)})},
+		{suite: "sessions", name: connect, targets: perSession, rounds: p.size(2, 40), warmUps: 2, settles: true, open: client("connect", setup{})},
+		{suite: "sessions", name: wholeSessions, targets: perSession, rounds: p.size(1, 8), settles: true, open: client("throughput", setup{Count: p.size(8, 24)})},
 		{suite: "sessions", name: furtherSession, targets: perSession, rounds: p.size(1, 3), settles: true, open: furtherSessions(p.size(4, 10))},
 		{suite: "sessions", name: idleSessions, targets: []string{gateway}, rounds: p.size(1, 3), settles: true, open: openIdleSessions},
 

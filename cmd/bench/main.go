@@ -44,7 +44,7 @@ type profile struct {
 
 var profiles = map[string]profile{
 	"smoke":  {name: "smoke", budget: 300 * time.Millisecond, minRounds: 2},
-	"formal": {name: "formal", formal: true, budget: 4 * time.Second, minRounds: 12},
+	"formal": {name: "formal", formal: true, budget: 10 * time.Second, minRounds: 12},
 }
 
 // size picks a count for the profile.

@@ -38,7 +38,7 @@ func pageCommandWorkloads(p profile) (all []workload) {
 	sizes := []struct {
 		name         string
 		rows, rounds int
-	}{{"small page", 4, p.size(2, 30)}, {"20,000 elements", 4000, 7}}
+	}{{"small page", 4, p.size(2, 60)}, {"20,000 elements", 4000, 8}}
 	surfaces := []struct {
 		name    string
 		connect func(context.Context, *target) (api, error)

@@ -199,7 +199,10 @@ func (b *bench) attempt(ctx context.Context, w workload, t *target, round int, s
 	stepCtx, cancel := context.WithTimeout(ctx, trialTimeout)
 	defer cancel()
 	r := row{Suite: w.suite, Workload: w.name, Target: t.name, Round: round, At: time.Since(b.started).Seconds()}
-	b.sampler.watch(r, t.tree)
+	// Reading PSS holds up a process's page faults, so three rounds in four, and thus the median, go without.
+	if round == 0 || round%4 == 1 {
+		b.sampler.watch(r, t.tree)
+	}
 	measured, err := step(stepCtx)
 	b.sampler.rest()
 	switch {

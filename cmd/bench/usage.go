@@ -155,7 +155,11 @@ func (s *sampler) run(started time.Time) {
 func (s *sampler) watch(r row, t tree) { s.subject.Store(&subject{r, t}) }
 
 // follow moves the watch to a tree that the running trial has started for itself.
-func (s *sampler) follow(t tree) { s.watch(s.subject.Load().row, t) }
+func (s *sampler) follow(t tree) {
+	if now := s.subject.Load(); now != nil {
+		s.watch(now.row, t)
+	}
+}
 
 func (s *sampler) rest() { s.subject.Store(nil) }
 
