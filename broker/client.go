@@ -42,15 +42,20 @@ type Client struct {
 // Connect attaches a socket to the session with that id, `default` or `new`. The
 // sink gets nothing before the first command.
 func (b *Broker) Connect(ctx context.Context, grant auth.Grant, id string, sink Sink) (*Client, error) {
-	s, err := b.resolve(ctx, grant, id)
-	if err != nil {
-		return nil, err
+	for retried := false; ; retried = true {
+		s, err := b.resolve(ctx, grant, id)
+		if err != nil {
+			return nil, err
+		}
+		c, err := s.attach(sink, false)
+		if err != nil {
+			s.release()
+		}
+		// Taking a warm page asks nothing of the browser, so its death may show only now.
+		if retried || !lostBrowser(err) {
+			return c, err
+		}
 	}
-	c, err := s.attach(sink, false)
-	if err != nil {
-		s.release()
-	}
-	return c, err
 }
 
 // Attach adds a client inside the gateway, which does not keep the session in use.

@@ -31,7 +31,7 @@ export default [section("Further", WRITE, {
   },
   "a cross-site frame that navigates": async ({ open, site }) => {
     const { page } = await open("frames.html");
-    await page.frame("away").goto(`${site}page.html`);
+    await page.frame("away").goto(`${site.replace("127.0.0.1", "localhost")}page.html`);
     await page.frameLocator("#away").locator("#distant").click();
     await eventually(() => page.frame("away").textContent("#log"), /click:distant/);
   },

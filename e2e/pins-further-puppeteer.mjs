@@ -3,7 +3,7 @@ import { WRITE, eventually, fails, is, magic, section } from "../pins/record/cat
 
 export default [section("Further", WRITE, {
   "a hidden wait by text": async ({ page }) => page.click("#later").then(() => is(page.waitForSelector("text/Vanishing", { hidden: true }), null)),
-  "a hidden wait by ARIA name": async ({ page }) => page.click("#later").then(() => is(page.waitForSelector("::-p-aria(Vanishing)", { hidden: true }), null)),
+  "a hidden wait by ARIA name": async ({ page }) => page.click("#later").then(() => page.waitForSelector("::-p-aria(Vanishing)", { hidden: true })).then(() => is(page.$("#vanishing"), null)),
   "a late XPath": async ({ page, read }) => is(read((await Promise.all([page.waitForSelector("xpath///*[@id='late']", { visible: true }), page.click("#later")]))[0]), "Late"),
   "a list of selectors": async ({ page }) => is((await page.$$("h1, #host >>> input, ::-p-text(Banana)")).length, 3),
   "ARIA within a handle, none found": async ({ $ }) => is((await $("#fruit")).$$("::-p-aria(Save)"), []),

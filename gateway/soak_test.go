@@ -41,7 +41,7 @@ type soak struct {
 	scratch string
 	tokens  []string
 
-	completed, aborted, browserKills, cutShort atomic.Int64
+	reached, completed, aborted, browserKills, cutShort atomic.Int64
 }
 
 func startSoak(t *testing.T) *soak {
@@ -120,16 +120,16 @@ func (s *soak) session(random *rand.Rand) error {
 		client.Send(ctx, page.SessionID, "Runtime.evaluate", harness.P{"expression": "location = '/download'; 'x'.repeat(200000)"}),
 		client.Send(ctx, page.SessionID, "Runtime.evaluate", harness.P{"expression": "new Promise(() => {})", "awaitPromise": true}),
 	}
-	switch roll := random.IntN(40); {
-	case roll < 8:
-		client.Abort()
-		s.aborted.Add(1)
-		return nil
-	case roll == 8:
+	if s.reached.Add(1)%40 == 0 {
 		if pids := s.browsers(); len(pids) > 0 {
 			s.browserKills.Add(1)
 			_ = syscall.Kill(-pids[random.IntN(len(pids))], syscall.SIGKILL)
 		}
+	}
+	if random.IntN(5) == 0 {
+		client.Abort()
+		s.aborted.Add(1)
+		return nil
 	}
 	if _, err := pending[1].Reply(ctx); err != nil {
 		return err

@@ -61,7 +61,7 @@ func TestOperatorsView(t *testing.T) {
 	for c.send("GET /readyz", nil).status == 200 && ctx.Err() == nil {
 		c.ok("GET /healthz", nil)
 	}
-	c.fails("GET /readyz", nil, 503, "unavailable", "draining")
+	c.fails("GET /readyz", nil, 503, "unavailable", "shutting down")
 	c.ok("GET /healthz", nil)
 	c.fails("POST /v1/sessions", nil, 503, "unavailable", "shutting down")
 	holder.Close()

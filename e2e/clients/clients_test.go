@@ -97,7 +97,7 @@ func TestSnippets(t *testing.T) {
 				saw, err := client.run(harnesstest.Context(t), snippet)
 				works := err == nil && strings.Contains(saw, client.sees)
 				if flags == nil && needsScript == "Yes" {
-					if works || !strings.Contains(fmt.Sprint(saw, err), client.refusal) {
+					if works || !strings.Contains(fmt.Sprint(saw, err, errors.Unwrap(err)), client.refusal) {
 						t.Errorf("it should fail with %q: %v\n%.2000s", client.refusal, err, saw)
 					}
 				} else if !works {

@@ -43,8 +43,8 @@ func TestAKilledSpareOrWarmPageCostsTheClientNothing(t *testing.T) {
 		func() {
 			for _, renderer := range r.processes("--type=renderer") {
 				_ = syscall.Kill(renderer.PID, syscall.SIGKILL)
+				r.until("the browser has reaped its renderer", func() bool { return syscall.Kill(renderer.PID, 0) != nil })
 			}
-			r.until("the renderers are gone", func() bool { return len(r.processes("--type=renderer")) == 0 })
 		},
 	} {
 		r.until("a page is warm", func() bool { return len(r.processes("--type=renderer")) > 0 })

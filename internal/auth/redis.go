@@ -71,15 +71,15 @@ func (s *redisStore) changed(ctx context.Context) (*revocations, error) {
 func (s *redisStore) add(ctx context.Context, added *revocations) error {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	conn, err := s.pool.GetContext(ctx)
+	conn, _ := s.pool.GetContext(ctx)
 	defer conn.Close()
-	for written := false; !written && err == nil; {
-		written, err = tryAdding(ctx, conn, added)
+	for {
+		if written, err := tryAdding(ctx, conn, added); err != nil {
+			return fmt.Errorf("nothing was revoked in the store at [auth].redis_url: %w", err)
+		} else if written {
+			return nil
+		}
 	}
-	if err != nil {
-		return fmt.Errorf("nothing was revoked in the store at [auth].redis_url: %w", err)
-	}
-	return nil
 }
 
 // tryAdding writes nothing if another node has written since it read the list.

@@ -61,8 +61,9 @@ function draw(gl) {
 function frame(time) {
   if (started) walk((time - previousFrame) / 1000);
   previousFrame = time;
-  if (gl) draw(gl);
   const atDoor = Math.hypot(courier[0] - level.door[0], courier[1] - level.door[1]) < 0.5;
+  if (atDoor) Object.assign(courier, level.door);
+  if (gl) draw(gl);
   element("status").textContent = `level ${number}: ${atDoor ? "delivered" : started ? "on the way" : "ready"}`;
   element("view").textContent = `${light.value}, panned ${pan.join(", ")}`;
   requestAnimationFrame(frame);
