@@ -55,7 +55,7 @@ var pageEvents = map[string]func(p *Page, params cdp.Value){
 		loaders := append(p.load.loaders, frame.Get("loaderId").Text())
 		loaders = slices.Delete(loaders, 0, max(0, len(loaders)-maxLoaders))
 		p.load = loadState{url: frameURL(frame), loaders: loaders, parsed: restored, loaded: restored}
-		p.crashed = false
+		p.revive()
 		clear(p.worlds)
 	},
 	"Page.navigatedWithinDocument": func(p *Page, params cdp.Value) {
@@ -92,7 +92,7 @@ func (p *Page) onEvent(event *cdp.Message) {
 	w, main := p.watcher, p.mainSessionID
 	p.mu.Unlock()
 	if event.Method == "Inspector.targetCrashed" && event.SessionID == main {
-		p.update(func() { p.crashed = true })
+		p.update(func() { p.crash() })
 	}
 	if w != nil {
 		w.onEvent(event)

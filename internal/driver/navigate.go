@@ -65,6 +65,7 @@ func (p *Page) Navigate(ctx context.Context, params NavigateParams) (Navigation,
 	scheme, rest, _ := strings.Cut(params.URL, ":")
 	url := strings.ToLower(scheme) + ":" + rest
 
+	p.update(p.revive)
 	return run(ctx, p, params.Limit, pageTimeout, func(ctx context.Context) (result Navigation, err error) {
 		var jumps int
 		p.update(func() { jumps = p.load.jumps })
@@ -78,7 +79,6 @@ func (p *Page) Navigate(ctx context.Context, params NavigateParams) (Navigation,
 			}
 			return result, err
 		}
-		p.update(func() { p.crashed = false })
 		result.Download = started.Get("isDownload").True()
 		if reason := started.Get("errorText").Text(); reason != "" && !result.Download {
 			return result, Errorf(NavigationFailed, "%s did not load: %s", url, reason)

@@ -38,7 +38,9 @@ type Page struct {
 	mu      sync.Mutex
 	changed chan struct{} // closed and replaced whenever an event is handled
 	load    loadState
-	crashed bool
+	// renderer ends when the page crashes or closes. Chromium answers nothing for a crashed page.
+	renderer context.Context
+	crash    context.CancelFunc
 	// mainSessionID repeats session.id for the goroutine that delivers events.
 	mainSessionID string
 	worlds        map[string]*world  // by frame id
@@ -65,7 +67,15 @@ func newPage(b *Browser, id string) *Page {
 		attachTurn: make(turn, 1), worldTurn: make(turn, 1), inputTurn: make(turn, 1), captureTurn: make(turn, 1),
 	}
 	p.life, p.end = context.WithCancelCause(b.life)
+	p.renderer, p.crash = context.WithCancel(p.life)
 	return p
+}
+
+// revive lets commands through to a crashed page, which is getting a new renderer. It runs under p.mu.
+func (p *Page) revive() {
+	if p.renderer.Err() != nil {
+		p.renderer, p.crash = context.WithCancel(p.life)
+	}
 }
 
 // ID returns the page's target id.
@@ -120,8 +130,9 @@ func run[R any](ctx context.Context, p *Page, limit Limit, fallback time.Duratio
 	}
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	defer context.AfterFunc(p.life, cancel)()
-	p.update(func() { p.answering++ })
+	var renderer context.Context
+	p.update(func() { p.answering, renderer = p.answering+1, p.renderer })
+	defer context.AfterFunc(renderer, cancel)()
 	defer p.update(func() { p.answering-- })
 
 	if err = p.attach(limited); err == nil {
@@ -130,7 +141,7 @@ func run[R any](ctx context.Context, p *Page, limit Limit, fallback time.Duratio
 		}
 	}
 	p.mu.Lock()
-	crashed, navigating := p.crashed, p.load.navigating
+	navigating := p.load.navigating
 	p.mu.Unlock()
 	waiting, wasWaiting := errors.AsType[notReady](err)
 	switch {
@@ -140,7 +151,7 @@ func run[R any](ctx context.Context, p *Page, limit Limit, fallback time.Duratio
 		err = waiting.after(Interrupted, context.Cause(ctx).Error())
 	case ctx.Err() != nil:
 		err = Errorf(Interrupted, "%v", context.Cause(ctx))
-	case crashed:
+	case renderer.Err() != nil:
 		err = Errorf(PageCrashed, "the page crashed; navigate it again or close it")
 	case wasWaiting:
 		err = waiting.after(waiting.reason.Code, "gave up after "+timeout.String())
@@ -213,17 +224,14 @@ func (p *Page) update(change func()) {
 	}
 }
 
-// await blocks until the main frame's state meets the condition, or the page crashes.
+// await blocks until the main frame's state meets the condition.
 func (p *Page) await(ctx context.Context, condition func(*loadState) bool) error {
 	for {
 		p.mu.Lock()
-		met, crashed, changed := condition(&p.load), p.crashed, p.changed
+		met, changed := condition(&p.load), p.changed
 		p.mu.Unlock()
 		if met {
 			return nil
-		}
-		if crashed {
-			return Errorf(PageCrashed, "the page crashed")
 		}
 		select {
 		case <-changed:

@@ -250,8 +250,9 @@ func TestCrashAndClose(t *testing.T) {
 		t.Fatal(err)
 	}
 	go transport.Call(t.Context(), attached.Get("sessionId").Text(), "Page.crash", nil) //nolint:errcheck // it never answers
-	s.fails("wait-for", `{"selector": "#never"}`, driver.PageCrashed, "navigate it again")
-	s.fails("text", "", driver.PageCrashed, "navigate it again")
+	// The limit is longer than the stage's own, so these pass only if the crash itself ends them.
+	s.fails("wait-for", `{"selector": "#never", "timeoutMs": 300000}`, driver.PageCrashed, "navigate it again")
+	s.fails("text", `{"timeoutMs": 300000}`, driver.PageCrashed, "navigate it again")
 	s.must("navigate", `{"url": "`+s.url+`"}`)
 	equal(t, s.must("text", "").(driver.Text).Text, "alive")
 

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"go.uber.org/zap"
@@ -95,7 +96,9 @@ func (s *stage) run(name, params string) (any, error) {
 			if err != nil {
 				return nil, err
 			}
-			return run(s.Context(), s.page)
+			ctx, cancel := context.WithTimeout(s.Context(), time.Minute)
+			defer cancel()
+			return run(ctx, s.page)
 		}
 	}
 	panic("no command " + name)
