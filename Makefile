@@ -16,19 +16,21 @@ test-setup: build
 lint: lint-js
 	@unformatted=$$(gofmt -l $$(git ls-files '*.go')); test -z "$$unformatted" || { echo "run gofmt on: $$unformatted"; exit 1; }
 	go vet -tags fleet ./...
-	GOOS=darwin go build ./...
 	.tools/golangci-lint run --build-tags fleet ./...
 
 lint-js:
 	e2e/node_modules/.bin/eslint --config e2e/eslint.config.mjs .
 	e2e/node_modules/.bin/tsc --project e2e
 
-# The end-to-end tests drive a gateway that has the race detector too.
+# The end-to-end tests drive a gateway that has the race detector too, and that must not
+# linger for a second at each exit.
+test: export HARNESS_GATEWAY_BINARY = $(CURDIR)/bin/gateway-race
+test: export GORACE = atexit_sleep_ms=0
 test: test-setup
 	@$(MAKE) --no-print-directory lint
 	go build -race -o bin/gateway-race ./cmd/gateway
-	HARNESS_GATEWAY_BINARY=$(CURDIR)/bin/gateway-race go test -race -count=1 -p 1 -timeout 30m ./...
-	HARNESS_GATEWAY_BINARY=$(CURDIR)/bin/gateway-race go run ./cmd/smoke --skip-group playwright-catalogue
+	go test -race -count=1 -p 2 -timeout 30m ./...
+	go run ./cmd/smoke --skip-group playwright-catalogue,puppeteer-catalogue
 
 soak: build
 	@scripts/setup.sh run

@@ -194,7 +194,7 @@ func (b *Broker) place(ctx context.Context, key tenantKey, grant auth.Grant, opt
 	id := strings.ToLower(rand.Text())
 	s := &Session{
 		broker: b, process: p, key: key, id: id, created: time.Now(), ephemeral: options.ephemeral, primary: bc,
-		store: b.files.NewStore(filepath.Join(b.scratch.Path, id), key.principal), done: make(chan struct{}),
+		store: b.files.NewStore(filepath.Join(p.sessionFiles(), id), key.principal), done: make(chan struct{}),
 	}
 	if node := b.config.Server.Node; node != "" {
 		s.id = node + "." + id

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strconv"
 	"sync"
@@ -108,7 +109,12 @@ func (p *process) run() {
 	if p.proxy != nil {
 		p.proxy.Close()
 	}
+	// For a download that starts as its session ends, Chromium makes the session's folder again.
+	_ = os.RemoveAll(p.sessionFiles())
 }
+
+func (p *process) dir() string          { return filepath.Join(p.broker.scratch.Path, strconv.Itoa(p.number)) }
+func (p *process) sessionFiles() string { return p.dir() + "-sessions" }
 
 func lostBrowser(err error) bool {
 	return errors.Is(err, ErrBrowserExited) || errors.Is(err, ErrBrowserHung)
@@ -120,7 +126,7 @@ func (p *process) launch() (err error) {
 		return err
 	}
 	p.browser, err = chromium.Launch(chromium.Options{
-		Executable: b.executable, Dir: filepath.Join(b.scratch.Path, strconv.Itoa(p.number)), Proxy: p.proxy.Address(),
+		Executable: b.executable, Dir: p.dir(), Proxy: p.proxy.Address(),
 		ResolveNames: p.resolveNames, Headed: b.config.Browser.Headed, ExtraFlags: b.config.Browser.Flags,
 	})
 	if err != nil {

@@ -165,7 +165,7 @@ func (s *Session) endIf(reason error, due func() bool) {
 	delete(b.sessions, s.id)
 	b.tenants[s.key].sessions = remove(b.tenants[s.key].sessions, s)
 	b.tidy(s.key)
-	b.workers.Add(1)
+	p.workers.Add(1)
 	b.mu.Unlock()
 
 	p.mu.Lock()
@@ -182,7 +182,7 @@ func (s *Session) endIf(reason error, due func() bool) {
 	}
 	p.dispose(s.primary, func() {
 		go func() {
-			defer b.workers.Done()
+			defer p.workers.Done()
 			s.store.Remove()
 		}()
 	})

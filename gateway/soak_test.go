@@ -185,7 +185,8 @@ func (s *soak) settle(most level) (now level) {
 			return now
 		}
 	}
-	s.t.Fatalf("the gateway stays at %+v, above %+v", now, most)
+	files, _ := filepath.Glob(s.scratch + "/*/*")
+	s.t.Fatalf("the gateway stays at %+v, above %+v, with the files %q", now, most, files)
 	return now
 }
 

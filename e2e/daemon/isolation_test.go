@@ -160,3 +160,12 @@ func TestABlockedSessionDelaysNoOther(t *testing.T) {
 	ht.Call(t, spinning.Client, spinning.SessionID, "Runtime.terminateExecution", nil)
 	must(spin.Reply(r.ctx))
 }
+
+func TestEachSiteHasARendererOfItsOwn(t *testing.T) {
+	r, web := start(t, ""), newSite(t)
+	page := r.page("new", r.token, web.URL+"/?html=<iframe src="+web.byName()+"></iframe>")
+	// Only a frame in another process is a target.
+	if targets := ht.Call(t, page.Client, "", "Target.getTargets", nil); !targets.Get(`targetInfos.#(type=="iframe")`).Exists() {
+		t.Errorf("the other site's frame shares the page's process: %s", targets.Raw)
+	}
+}
