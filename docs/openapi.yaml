@@ -487,7 +487,7 @@ components:
         waitUntil: { $ref: "#/components/schemas/WaitUntil" }
     WaitFor:
       allOf:
-        - $ref: "#/components/schemas/Read"
+        - $ref: "#/components/schemas/Action"
       properties:
         text: { type: string, description: "In the element, or without one in the page. Case and runs of white space are ignored." }
         state: { type: string, enum: [visible, hidden, attached, detached], default: visible }
@@ -626,6 +626,7 @@ components:
         url: { type: string }
         dialogs: { type: array, items: { $ref: "#/components/schemas/Dialog" } }
         loading: { type: boolean, description: "The action began a navigation that had not finished when time ran out." }
+        loadFailed: { type: boolean, description: "The page shows the browser's error page in place of url." }
         values: { type: array, items: { type: string }, description: The values that select chose. }
     Snapshot:
       type: object
@@ -635,12 +636,14 @@ components:
         url: { type: string }
         title: { type: string }
         snapshot: { type: string, description: "One element a line." }
+        dialogs: { type: array, items: { $ref: "#/components/schemas/Dialog" } }
     Text:
       type: object
       additionalProperties: false
       required: [text]
       properties:
         text: { type: string }
+        dialogs: { type: array, items: { $ref: "#/components/schemas/Dialog" } }
     Evaluation:
       type: object
       additionalProperties: false

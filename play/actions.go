@@ -29,7 +29,7 @@ var actionTypes = map[string]struct {
 	"wait-for": {
 		readWait,
 		func(ctx context.Context, p *player, a *action) error {
-			return errorOf(p.page.WaitFor(ctx, driver.WaitParams{Target: driver.Target{Selector: a.selector}, Text: a.text, Limit: a.limit()}))
+			return errorOf(p.page.WaitFor(ctx, driver.WaitParams{Target: driver.Target{Selector: a.selector}, Text: a.text, Acting: driver.Acting{Limit: a.limit()}}))
 		},
 	},
 	"wait-for-stable": {

@@ -219,3 +219,12 @@ func Check(ctx context.Context, s *play.Scenario) ([]play.Frame, []play.Diagnost
 		t.Fatalf("%v\n%s", err, output)
 	}
 }
+
+func TestARejectionInTheLastActionFailsThePlay(t *testing.T) {
+	o := options(t, `<button onclick="Promise.reject(Error('late'))">Go</button>`, document(`{"type": "click", "selector": "button"}`))
+	for range 8 { // without the wait for it, about half of the plays pass
+		if _, err := Run(t.Context(), o); !errors.Is(err, ErrFailed) || !strings.HasSuffix(err.Error(), ": late") {
+			t.Fatal(err)
+		}
+	}
+}

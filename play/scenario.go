@@ -47,9 +47,6 @@ type action struct {
 	fullPage                                         bool
 }
 
-// Name returns the scenario's name.
-func (s *Scenario) Name() string { return s.name }
-
 // Warnings names the fields that the format does not know, which have no effect.
 func (s *Scenario) Warnings() []string { return slices.Clone(s.warnings) }
 

@@ -93,7 +93,7 @@ func readToken() (string, auth.Grant, error) {
 		words = words[1:]
 	}
 	if len(words) != 1 {
-		return "", auth.Grant{}, errors.New(`standard input must hold one token, as in: echo "$GATEWAY_TOKEN" | gateway token inspect`)
+		return "", auth.Grant{}, errors.New(`standard input must hold one token: put echo "$GATEWAY_TOKEN" | before the command, or see its --help`)
 	}
 	grant, err := auth.Inspect(words[0])
 	return words[0], grant, err

@@ -57,6 +57,9 @@ func (s *Service) Require(caller Caller, needs capability.Set, what string) erro
 		return nil
 	}
 	refusal := Errorf(MissingCapability, "%s %s", what, missing.Lacking())
+	if caller.TokenID == "" {
+		refusal = Errorf(MissingCapability, "%s needs the capability %s; start this server as `gateway mcp --allow %[2]s`", what, missing)
+	}
 	refusal.Capabilities = missing.Names()
 	return s.refuse(caller, what, refusal)
 }

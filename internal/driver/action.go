@@ -19,27 +19,36 @@ type Outcome struct {
 	Dialogs []Dialog `json:"dialogs,omitempty"`
 	// Loading is set if the action began a navigation that had not finished when time ran out.
 	Loading bool `json:"loading,omitzero"`
+	// LoadFailed is set if the page shows the browser's error page in place of URL.
+	LoadFailed bool `json:"loadFailed,omitzero"`
 	// Values are the values of the options that select chose.
 	Values []string `json:"values,omitempty"`
 }
 
-// Acting holds the parameters that every input command has.
+// Acting holds the parameters of the commands that can accept a dialog: those that give input, and wait-for.
 type Acting struct {
 	AcceptDialogs bool `json:"acceptDialogs,omitzero" jsonschema:"Accept confirm and prompt dialogs; by default they are dismissed"`
 	Limit
 }
 
+func (a Acting) limit() Limit {
+	if a.AcceptDialogs {
+		a.accepting = 1
+	}
+	return a.Limit
+}
+
 func (p *Page) outcome() Outcome {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	outcome := Outcome{URL: p.load.url, Dialogs: p.answered}
+	outcome := Outcome{URL: p.load.url, Dialogs: p.answered, LoadFailed: p.load.failed}
 	p.answered = nil
 	return outcome
 }
 
 // act runs an input command in its turn, then waits for any navigation that it caused.
 func (p *Page) act(ctx context.Context, acting Acting, action func(context.Context) error) (Outcome, error) {
-	return run(ctx, p, acting.Limit, elementTimeout, func(ctx context.Context) (Outcome, error) {
+	return run(ctx, p, acting.limit(), elementTimeout, func(ctx context.Context) (Outcome, error) {
 		if err := p.inputTurn.take(ctx); err != nil {
 			return Outcome{}, err
 		}

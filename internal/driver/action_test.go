@@ -228,3 +228,41 @@ func TestDialogs(t *testing.T) {
 	s.wantSeen("closed")
 	equal(t, s.must("navigate", `{"url": "about:blank"}`).(driver.Navigation).URL, "about:blank")
 }
+
+func TestADialogThatOpensLaterCanBeAcceptedAndIsReported(t *testing.T) {
+	s := show(t, `<button onclick="fetch('gate').then(() => document.querySelector('p').textContent = prompt('Name?', 'Ada') ?? 'none')">Ask</button><p></p>`)
+	gate := make(chan struct{})
+	s.mux.HandleFunc("/gate", func(http.ResponseWriter, *http.Request) { <-gate })
+	ask := func() {
+		s.must("click", `{"role": "button"}`)
+		gate <- struct{}{}
+	}
+	ask()
+	equal(t, s.must("wait-for", `{"text": "Ada", "acceptDialogs": true}`).(driver.Outcome).Dialogs[0].Accepted, true)
+	for ask(); ; {
+		read := s.must("text", `{"selector": "p"}`).(driver.Text)
+		if equal(t, len(read.Dialogs) == 1, read.Text == "none"); read.Text == "none" {
+			break
+		}
+	}
+}
+
+func TestStyledCheckboxesAreClickedThroughTheirLabel(t *testing.T) {
+	s := show(t, `<form onchange="log(event.target.id)">
+<label><input id=a type=checkbox style="position: absolute; clip: rect(0, 0, 0, 0); width: 1px; height: 1px; margin: -1px">I agree <a href="#no">to all of the terms</a></label>
+<label><input id=b type=checkbox style="opacity: 0; width: 0; height: 0">Dark mode</label>
+<input id=c type=radio hidden><label for=c>Yearly</label>
+<label><input id=d type=radio hidden><a href="#no">Only a link</a></label></form>`)
+	for _, label := range []string{"I agree", "Dark mode", "Yearly"} {
+		s.must("click", `{"label": "`+label+`"}`)
+	}
+	s.fails("click", `{"label": "Only a link", "timeoutMs": 500}`, driver.Timeout, "")
+	s.wantSeen("a b c")
+}
+
+func TestAClickThatEndsOnAnErrorPageSaysSo(t *testing.T) {
+	s := show(t, `<a href="/reset">Go</a>`)
+	s.mux.HandleFunc("/reset", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+	equal(t, s.must("click", `{"role": "link"}`).(driver.Outcome).LoadFailed, true)
+	equal(t, strings.HasSuffix(s.must("snapshot", "").(driver.Snapshot).URL, "/reset"), true)
+}

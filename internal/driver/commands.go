@@ -102,7 +102,11 @@ func DecodeParams(text []byte, into any) error {
 	if len(known) == 0 {
 		return Errorf(InvalidArgument, "unknown parameter %q; there are none", path)
 	}
-	return Errorf(InvalidArgument, "unknown parameter %q; did you mean %q?", path, spelling.Nearest(mismatch.JSONPointer.LastToken(), known))
+	given := mismatch.JSONPointer.LastToken()
+	if nearest := spelling.Nearest(given, known); spelling.IsSlip(given, nearest) {
+		return Errorf(InvalidArgument, "unknown parameter %q; did you mean %q?", path, nearest)
+	}
+	return Errorf(InvalidArgument, "unknown parameter %q; the parameters are %s", path, strings.Join(known, ", "))
 }
 
 var typeWords = map[reflect.Kind]string{

@@ -17,6 +17,7 @@ type loadState struct {
 	// navigating: the browser has begun one that has neither committed nor been dropped.
 	requested, navigating bool
 	parsed, loaded        bool
+	failed                bool // it shows an error page
 }
 
 // current identifies the document that the frame shows.
@@ -54,7 +55,7 @@ var pageEvents = map[string]func(p *Page, params cdp.Value){
 		restored := params.Get("type").Is("BackForwardCacheRestore")
 		loaders := append(p.load.loaders, frame.Get("loaderId").Text())
 		loaders = slices.Delete(loaders, 0, max(0, len(loaders)-maxLoaders))
-		p.load = loadState{url: frameURL(frame), loaders: loaders, parsed: restored, loaded: restored}
+		p.load = loadState{url: frameURL(frame), loaders: loaders, parsed: restored, loaded: restored, failed: frame.Get("unreachableUrl") != nil}
 		p.revive()
 		clear(p.worlds)
 	},
@@ -78,7 +79,7 @@ var pageEvents = map[string]func(p *Page, params cdp.Value){
 	"Page.domContentEventFired": func(p *Page, _ cdp.Value) { p.load.parsed = true },
 	"Page.loadEventFired":       func(p *Page, _ cdp.Value) { p.load.parsed, p.load.loaded = true, true },
 	"Page.javascriptDialogOpening": func(p *Page, params cdp.Value) {
-		p.dialog = &Dialog{Type: params.Get("type").Text(), Message: params.Get("message").Text()}
+		p.dialog = &Dialog{Type: params.Get("type").Text(), Message: params.Get("message").Text(), defaultText: params.Get("defaultPrompt").Text()}
 	},
 	"Page.javascriptDialogClosed": func(p *Page, _ cdp.Value) { p.dialog = nil },
 }

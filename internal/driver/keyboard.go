@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/chromedp/cdproto/input"
 
@@ -16,7 +17,9 @@ var macShortcuts = map[string]string{"KeyA": "selectAll", "KeyZ": "undo"}
 
 // CheckKey reports a name that no key has.
 func CheckKey(name string) error {
-	if _, known := keyboard()[name]; !known {
+	if _, known := keyboard()[name]; !known && utf8.RuneCountInString(name) == 1 {
+		return Errorf(InvalidArgument, "%q is not a key of a US keyboard; fill takes any text", name)
+	} else if !known {
 		return Errorf(InvalidArgument, "%q is not a key; did you mean %q?", name, spelling.Nearest(name, KeyNames()))
 	}
 	return nil

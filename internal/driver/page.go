@@ -48,7 +48,8 @@ type Page struct {
 	// answering counts the commands and watchers that a dialog would block. While there are none,
 	// dialogs are left to the page's CDP clients.
 	answering     int
-	acceptDialogs bool
+	accepting     int     // those of them that would accept one
+	acceptDialogs bool    // the command that is giving input would
 	dialog        *Dialog // open and unanswered
 	answered      []Dialog
 	watcher       *watcher
@@ -59,6 +60,8 @@ type Dialog struct {
 	Type     string `json:"type"`
 	Message  string `json:"message"`
 	Accepted bool   `json:"accepted"`
+
+	defaultText string // of a prompt
 }
 
 func newPage(b *Browser, id string) *Page {
@@ -119,6 +122,8 @@ func (t turn) release() { <-t }
 // Limit bounds how long a command may take.
 type Limit struct {
 	TimeoutMs int `json:"timeoutMs,omitzero" jsonschema:"How long to wait, in milliseconds. Default: 10000 for commands on an element, else 30000"`
+
+	accepting int // 1 for a command that accepts the dialogs that it meets
 }
 
 // run gives body an attached page and a context that ends with the limit or the page, and turns
@@ -131,9 +136,9 @@ func run[R any](ctx context.Context, p *Page, limit Limit, fallback time.Duratio
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var renderer context.Context
-	p.update(func() { p.answering, renderer = p.answering+1, p.renderer })
+	p.update(func() { p.answering, p.accepting, renderer = p.answering+1, p.accepting+limit.accepting, p.renderer })
 	defer context.AfterFunc(renderer, cancel)()
-	defer p.update(func() { p.answering-- })
+	defer p.update(func() { p.answering, p.accepting = p.answering-1, p.accepting-limit.accepting })
 
 	if err = p.attach(limited); err == nil {
 		if result, err = body(limited); err == nil {
@@ -156,9 +161,9 @@ func run[R any](ctx context.Context, p *Page, limit Limit, fallback time.Duratio
 	case wasWaiting:
 		err = waiting.after(waiting.reason.Code, "gave up after "+timeout.String())
 	case limited.Err() != nil && navigating:
-		err = Errorf(Timeout, "a navigation had no response within %s; a larger timeoutMs gives it longer", timeout)
+		err = Errorf(Timeout, "a navigation had no response within %s; give it a larger timeoutMs, or close the page if it is hung", timeout)
 	case limited.Err() != nil:
-		err = Errorf(Timeout, "the page did not finish within %s; a larger timeoutMs gives it longer", timeout)
+		err = Errorf(Timeout, "the page did not finish within %s; give it a larger timeoutMs, or close it if it is hung", timeout)
 	}
 	return result, err
 }
@@ -210,7 +215,7 @@ func (p *Page) update(change func()) {
 	}
 	if dialog != nil {
 		p.dialog = nil
-		dialog.Accepted = p.acceptDialogs || dialog.Type == "beforeunload"
+		dialog.Accepted = p.acceptDialogs || p.accepting == p.answering || dialog.Type == "beforeunload"
 		if len(p.answered) < maxDialogs {
 			p.answered = append(p.answered, *dialog)
 		}
@@ -219,7 +224,7 @@ func (p *Page) update(change func()) {
 	if dialog != nil {
 		// This fails if a CDP client answered first, which is as good.
 		p.browser.react(func() {
-			_ = send(p.life, p.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: dialog.Accepted})
+			_ = send(p.life, p.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: dialog.Accepted, PromptText: dialog.defaultText})
 		})
 	}
 }

@@ -20,9 +20,10 @@ type ReadParams struct {
 
 // Snapshot is a page's accessibility tree, one element a line.
 type Snapshot struct {
-	URL      string `json:"url"`
-	Title    string `json:"title"`
-	Snapshot string `json:"snapshot"`
+	URL      string   `json:"url"`
+	Title    string   `json:"title"`
+	Snapshot string   `json:"snapshot"`
+	Dialogs  []Dialog `json:"dialogs,omitempty"`
 }
 
 // documentTree is the snapshot of one document, cut after the line of each frame.
@@ -50,7 +51,11 @@ func (p *Page) Snapshot(ctx context.Context, params ReadParams) (Snapshot, error
 		}
 		var text strings.Builder
 		p.writeTree(ctx, &text, w, tree, new(maxFrames))
-		return Snapshot{tree.URL, tree.Title, text.String()}, ctx.Err()
+		outcome := p.outcome()
+		if outcome.LoadFailed {
+			tree.URL = outcome.URL
+		}
+		return Snapshot{tree.URL, tree.Title, text.String(), outcome.Dialogs}, ctx.Err()
 	})
 }
 
@@ -80,7 +85,8 @@ func (p *Page) writeTree(ctx context.Context, text *strings.Builder, w *world, t
 
 // Text is what a page or an element shows, or what a form control holds.
 type Text struct {
-	Text string `json:"text"`
+	Text    string   `json:"text"`
+	Dialogs []Dialog `json:"dialogs,omitempty"`
 }
 
 // Text reads the text of the page or of one element.
@@ -90,6 +96,9 @@ func (p *Page) Text(ctx context.Context, params ReadParams) (Text, error) {
 	}
 	return run(ctx, p, params.Limit, elementTimeout, func(ctx context.Context) (result Text, err error) {
 		_, err = p.onElement(ctx, params.Target, "readText", fields{}, &result.Text)
+		if err == nil {
+			result.Dialogs = p.outcome().Dialogs
+		}
 		return result, err
 	})
 }
@@ -122,7 +131,7 @@ type WaitParams struct {
 	Text  string `json:"text,omitzero" jsonschema:"Text that the element, or without one the page, must contain; case and runs of white space are ignored"`
 	State string `json:"state,omitzero" jsonschema:"visible (the default), hidden, attached or detached"`
 	URL   string `json:"url,omitzero" jsonschema:"Text that the page's URL must contain"`
-	Limit
+	Acting
 }
 
 // WaitFor waits until any match of the target is in a state, or for "hidden" and "detached" until all are.
@@ -139,7 +148,7 @@ func (p *Page) WaitFor(ctx context.Context, params WaitParams) (Outcome, error) 
 		return Outcome{}, Errorf(InvalidArgument, "say what to wait for: an element, text or url")
 	}
 	condition := fields{"target": params.Target, "wholePage": params.isEmpty(), "text": params.Text, "state": state}
-	return run(ctx, p, params.Limit, elementTimeout, func(ctx context.Context) (Outcome, error) {
+	return run(ctx, p, params.limit(), elementTimeout, func(ctx context.Context) (Outcome, error) {
 		var url string
 		err := p.await(ctx, func(l *loadState) bool {
 			url = l.url

@@ -288,3 +288,16 @@ func TestCaptures(t *testing.T) {
 	equal(t, regexp.MustCompile(`(?s)^%PDF-.*/MediaBox \[0 0 84\d[.\d]* 59\d`).Match(pdf), true)
 	s.fails("pdf", `{"pageRanges": "x"}`, driver.InvalidArgument, "pageRanges")
 }
+
+func TestAModalDialogHidesThePageBehindIt(t *testing.T) {
+	s := show(t, `<button>Save</button><dialog><button onclick="log('inner')">Save</button><progress value="3" max="9"></progress>
+<div role="slider" aria-valuenow="7"></div><input required aria-invalid="true"></dialog><script>document.querySelector("dialog").showModal()</script>`)
+	equal(t, refs.ReplaceAllString(s.snapshot(), ""), `- dialog
+  - button "Save"
+  - progressbar: "3"
+  - slider: "7"
+  - textbox [invalid] [required]
+`)
+	s.must("click", `{"role": "button", "name": "Save"}`)
+	s.wantSeen("inner")
+}

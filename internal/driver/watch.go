@@ -50,12 +50,10 @@ func (p *Page) Watch(ctx context.Context, report func(Trouble)) error {
 	})
 }
 
-// Flush returns once the page's trouble so far has been reported.
+// Flush returns once the page's trouble so far has been reported. An unhandled rejection is reported
+// by a later task than the one that caused it.
 func (p *Page) Flush(ctx context.Context) error {
-	return p.do(ctx, Limit{}, func(ctx context.Context) error {
-		p.flush(ctx)
-		return ctx.Err()
-	})
+	return p.inMainFrame(ctx, "runQueuedTasks", nil, nil)
 }
 
 func (w *watcher) enable(ctx context.Context, s session) error {

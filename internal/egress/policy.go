@@ -134,7 +134,7 @@ func (p *Policy) refusal(scope Scope, host string, to netip.AddrPort) string {
 	case !allowed:
 		return "not in [egress].allow"
 	case class == private && !opened:
-		return rule + " address without network:private"
+		return rule + " address without network:private or an entry in [egress].allow"
 	}
 	return ""
 }

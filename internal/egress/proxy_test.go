@@ -60,8 +60,8 @@ func TestProxyAppliesItsScope(t *testing.T) {
 	for want, got := range map[string]string{
 		"hello":                      fetch(wide, server),
 		"net::ERR_CONNECTION_FAILED": fetch(listen(t, config.Egress{}, nil), server),
-		"net::ERR_BLOCKED_BY_ADMINISTRATOR gateway-port":                             fetch(wide, wide.listener),
-		"net::ERR_BLOCKED_BY_ADMINISTRATOR loopback address without network:private": fetch(listen(t, config.Egress{}, &Scope{}), server),
+		"net::ERR_BLOCKED_BY_ADMINISTRATOR gateway-port":                                                           fetch(wide, wide.listener),
+		"net::ERR_BLOCKED_BY_ADMINISTRATOR loopback address without network:private or an entry in [egress].allow": fetch(listen(t, config.Egress{}, &Scope{}), server),
 	} {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)

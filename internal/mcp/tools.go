@@ -106,6 +106,7 @@ func (t tools) addTool(name, description string, onlyReads bool, schema *jsonsch
 
 func resultOf(value any) *mcp.CallToolResult {
 	var content mcp.Content
+	var dialogs []driver.Dialog
 	switch value := value.(type) {
 	case *mcp.CallToolResult:
 		return value
@@ -113,8 +114,9 @@ func resultOf(value any) *mcp.CallToolResult {
 		content = value
 	case driver.Snapshot:
 		content = &mcp.TextContent{Text: fmt.Sprintf("url: %q\ntitle: %q\n%s", value.URL, value.Title, value.Snapshot)}
+		dialogs = value.Dialogs
 	case driver.Text:
-		content = &mcp.TextContent{Text: value.Text}
+		content, dialogs = &mcp.TextContent{Text: value.Text}, value.Dialogs
 	case driver.File:
 		content = &mcp.ImageContent{MIMEType: value.MediaType, Data: value.Data}
 		if value.MediaType == "application/pdf" {
@@ -123,7 +125,11 @@ func resultOf(value any) *mcp.CallToolResult {
 	default:
 		content = asJSON(value)
 	}
-	return &mcp.CallToolResult{Content: []mcp.Content{content}}
+	result := &mcp.CallToolResult{Content: []mcp.Content{content}}
+	if len(dialogs) > 0 {
+		result.Content = append(result.Content, asJSON(map[string]any{"dialogs": dialogs}))
+	}
+	return result
 }
 
 func asJSON(value any) mcp.Content {

@@ -83,7 +83,8 @@ export const isDisabled = (element) =>
 export function valueOf(element) {
   if (element instanceof HTMLTextAreaElement) return element.value;
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(", ");
-  if (!(element instanceof HTMLInputElement)) return undefined;
+  if (element instanceof HTMLMeterElement || (element instanceof HTMLProgressElement && element.position >= 0)) return String(element.value);
+  if (!(element instanceof HTMLInputElement)) return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? undefined;
   if (element.type === "password") return element.value && "••••••";
   if (element.type === "file") return [...(element.files ?? [])].map((file) => file.name).join(", ");
   return ["button", "checkbox", "radio"].includes(inputRoles[element.type]) ? undefined : element.value;
@@ -184,4 +185,10 @@ export class Namer {
     });
     return text;
   }
+}
+
+/** The open modal dialog that is on top, which makes all else inert. Its backdrop takes any hit. */
+export function topModal() {
+  const open = document.querySelector("dialog:modal");
+  return open && (document.elementFromPoint(0, 0)?.closest("dialog:modal") ?? open);
 }

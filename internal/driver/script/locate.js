@@ -1,5 +1,5 @@
 // Finds the element that a caller means, and hands out references.
-import { Namer, hidesSubtree, knownRoles, namedByContent, roleOf } from "./aria.js";
+import { Namer, hidesSubtree, knownRoles, namedByContent, roleOf, topModal } from "./aria.js";
 import { queryAll } from "./css.js";
 import { Problem, allRoots, closest, describe, fold, isVisible, squeeze } from "./dom.js";
 
@@ -52,9 +52,14 @@ function matching(elements, textOf, wanted, exact) {
   return exact || same.length > 0 ? same : elements.filter((_, i) => texts[i].toLowerCase().includes(part));
 }
 
-/** @param {Element} element */
-const isExposed = (element) =>
-  (element.checkVisibility({ visibilityProperty: true }) || isVisible(element)) && !closest(element, hidesSubtree);
+/** Returns the test of whether a user can find an element in the page as it is now. */
+function exposure() {
+  const modal = topModal();
+  return (/** @type {Element} */ element) =>
+    (element.checkVisibility({ visibilityProperty: true }) || isVisible(element)) &&
+    !closest(element, hidesSubtree) &&
+    (!modal || closest(element, (e) => e === modal) !== null);
+}
 
 /**
  * @param {Target} target
@@ -66,15 +71,15 @@ function search({ ref, role, name, label, selector, exact }) {
     return element?.isConnected ? [element] : [];
   }
   if (selector) return queryAll(selector);
-  const namer = new Namer();
+  if (!role && !label) return [document.body ?? document.documentElement].filter(Boolean);
+  const [namer, isExposed] = [new Namer(), exposure()];
   if (label) {
     const labelled = new Set([...namer.labels.keys(), ...queryAll("[aria-label],[aria-labelledby]")]);
     const found = matching([...labelled], (element) => namer.label(element), label, exact);
     // A file input is often hidden behind its label.
     return found.some(isExposed) ? found.filter(isExposed) : found;
   }
-  if (!role) return [document.body ?? document.documentElement].filter(Boolean);
-  if (!knownRoles.has(role)) throw new Problem("invalid_argument", `${JSON.stringify(role)} is not an ARIA role; a snapshot shows the page's roles`);
+  if (!role || !knownRoles.has(role)) throw new Problem("invalid_argument", `${JSON.stringify(role)} is not an ARIA role; a snapshot shows the page's roles`);
   const found = allRoots().flatMap((root) => [...root.querySelectorAll("*")].filter((e) => roleOf(e) === role && isExposed(e)));
   return name ? matching(found, (element) => namer.name(element, namedByContent.has(role)), name, exact) : found;
 }

@@ -4,7 +4,7 @@ import { invalidSelectors } from "./css.js";
 import { Problem } from "./dom.js";
 import { choose, fileInput, focusOn, prepareFill } from "./form.js";
 import { locate, references } from "./locate.js";
-import { aim, arm, boxOf, disarm, project } from "./pointer.js";
+import { aim, arm, boxOf, disarm, project, runQueuedTasks } from "./pointer.js";
 import { expectState, probe, readText, responseStatus, watchText } from "./read.js";
 import { snapshot } from "./snapshot.js";
 
@@ -14,7 +14,7 @@ export function install(prefix) {
   /** @type {Record<string, (argument: any) => unknown>} */
   const functions = {
     aim, arm, boxOf, choose, disarm, expectState, fileInput, focusOn,
-    invalidSelectors, prepareFill, probe, project, readText, responseStatus, snapshot, watchText,
+    invalidSelectors, prepareFill, probe, project, readText, responseStatus, runQueuedTasks, snapshot, watchText,
   };
   return {
     /** @param {string} ref */

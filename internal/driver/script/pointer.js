@@ -20,11 +20,26 @@ export const nextFrame = () =>
     if (document.hidden || window !== top) setTimeout(() => resolve(performance.now()), 100);
   });
 
-/** @param {Target} target */
-export function locateVisible(target) {
-  const element = locate(target);
+/** Lets the tasks that are queued run. After input, the browser holds them back until the next frame. */
+export async function runQueuedTasks() {
+  await nextFrame();
+  if (callbacksRun()) await new Promise((resolve) => setTimeout(resolve));
+}
+
+/** @param {Element} element */
+function requireVisible(element) {
   if (!isVisible(element)) throw notYet(`${describe(element)} is not visible`);
   return element;
+}
+
+/**
+ * The element, or the label that a page shows in place of a checkbox or radio button of its own design.
+ * @param {Element} element
+ */
+function shownFor(element) {
+  const isToggle = element instanceof HTMLInputElement && ["checkbox", "radio"].includes(element.type);
+  const isHidden = () => !isVisible(element) || element.getBoundingClientRect().width <= 1;
+  return (isToggle && isHidden() && [...(element.labels ?? [])].find(isVisible)) || element;
 }
 
 /** @param {Point} point */
@@ -44,7 +59,11 @@ function elementAt({ x, y }) {
  * @param {Element} element
  */
 function reaches(hit, element) {
-  const control = element.closest("button,a[href],[role=button],[role=link]") ?? element;
+  const pressable = "button,a[href],[role=button],[role=link]";
+  const control = element.closest(pressable) ?? element;
+  // A link in a label takes the click away from the label's control.
+  const inner = hit?.closest(pressable);
+  if (element instanceof HTMLLabelElement && inner && inner !== element && element.contains(inner)) return false;
   if (closest(hit, (e) => e === control || (e instanceof HTMLLabelElement && e.control === element))) return true;
   // Text in a slot is hit as the host that owns it.
   const root = element.getRootNode();
@@ -62,7 +81,7 @@ function requireUncovered(element, point) {
 }
 
 /**
- * The middle of the element's first box that is in the viewport.
+ * The middle of the element's first box that is in the viewport. For a label it is the start, which is seldom a link.
  * @param {Element} element
  * @returns {Point}
  */
@@ -76,7 +95,7 @@ function clickPoint(element) {
   for (const box of boxes) {
     const [left, top] = [Math.max(box.left, 0), Math.max(box.top, 0)];
     const seen = new DOMRect(left, top, Math.min(box.right, innerWidth) - left, Math.min(box.bottom, innerHeight) - top);
-    if (hasArea(seen)) return { x: left + seen.width / 2, y: top + seen.height / 2 };
+    if (hasArea(seen)) return { x: left + Math.min(seen.width / 2, element instanceof HTMLLabelElement ? 8 : Infinity), y: top + seen.height / 2 };
   }
   throw notYet(`${describe(element)} is outside the viewport`);
 }
@@ -96,8 +115,9 @@ let guard;
  * @param {{target: Target, attempt: number}} request
  */
 export function aim({ target, attempt }) {
-  const element = locateVisible(target);
-  if (isDisabled(element)) throw notYet(`${describe(element)} is disabled`);
+  const named = locate(target);
+  const element = requireVisible(shownFor(named));
+  if (isDisabled(named)) throw notYet(`${describe(named)} is disabled`);
   const block = /** @type {const} */ ([undefined, undefined, "center", "end", "start"])[attempt % 5];
   if (block) element.scrollIntoView({ block, inline: "center", behavior: "instant" });
   else /** @type {any} */ (element).scrollIntoViewIfNeeded(true);
@@ -168,7 +188,7 @@ export function project({ frame, point, uncovered }) {
  * @param {{target: Target}} request
  */
 export function boxOf({ target }) {
-  const element = locateVisible(target);
+  const element = requireVisible(locate(target));
   /** @type {any} */ (element).scrollIntoViewIfNeeded(true);
   const { x, y, width, height } = element.getBoundingClientRect();
   return { x, y, width, height };

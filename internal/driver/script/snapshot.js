@@ -1,5 +1,5 @@
 // The accessibility tree as indented text, one element a line.
-import { Namer, hidesSubtree, namedByContent, roleOf, valueOf, words } from "./aria.js";
+import { Namer, hidesSubtree, namedByContent, roleOf, topModal, valueOf, words } from "./aria.js";
 import { eachChild, squeeze, unrendered } from "./dom.js";
 import { locate, refOf } from "./locate.js";
 
@@ -64,6 +64,8 @@ function statesOf({ element, role }) {
   else add("checked", element.getAttribute("aria-checked"));
   add("disabled", ("disabled" in element && element.matches(":disabled")) || element.getAttribute("aria-disabled"));
   add("expanded", element.localName === "summary" ? element.parentElement?.hasAttribute("open") : element.getAttribute("aria-expanded"));
+  add("invalid", element.getAttribute("aria-invalid"));
+  add("required", ("required" in element && element.required) || element.getAttribute("aria-required"));
   add("pressed", element.getAttribute("aria-pressed"));
   add("selected", element instanceof HTMLOptionElement ? element.selected : element.getAttribute("aria-selected"));
   return states;
@@ -77,7 +79,8 @@ function statesOf({ element, role }) {
 export function snapshot({ target, depth }) {
   /** @type {(Item | string)[]} */
   const top = [];
-  collect(locate(target), top, false);
+  const start = locate(target);
+  collect((start === document.body && topModal()) || start, top, false);
   const namer = new Namer();
   /** @type {{text: string, frame?: string, depth?: number}[]} */
   const parts = [];
