@@ -116,3 +116,14 @@ func TestAContextsOwnProxyNeedsTheCapability(t *testing.T) {
 		t.Errorf("the proxy saw %v, and the site %v", proxy.paths(), web.paths())
 	}
 }
+
+func TestTheBrowserAsksForNothingOfItsOwn(t *testing.T) {
+	// With no spare, the proxy is open from the browser's start. It refuses these names unresolved, and logs each attempt.
+	r, web := start(t, "[browser]\nspare = false\n[egress]\ndeny = [\"*.com\", \"*.net\", \"*.org\"]"), newSite(t)
+	for range 5 {
+		r.page("new", r.token, web.URL).Client.Close()
+	}
+	if must(0, r.Stop()); strings.Contains(r.Log(), "egress.blocked") {
+		t.Error("the browser tried to reach a host that no page named")
+	}
+}

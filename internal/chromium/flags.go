@@ -36,6 +36,8 @@ func windowFlags() []string {
 		"--disable-client-side-phishing-detection", "--disable-default-apps", "--disable-domain-reliability",
 		"--disable-extensions", "--disable-component-extensions-with-background-pages", "--disable-field-trial-config",
 		"--disable-search-engine-choice-screen", "--metrics-recording-only", "--disable-quic",
+		// No switch stops full Chromium's account and update checks, so they go to a port that it refuses to dial.
+		"--gaia-url=http://127.0.0.1:1/", "--component-updater=url-source=http://127.0.0.1:1/",
 		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows",
 		"--disable-renderer-backgrounding", "--disable-ipc-flooding-protection", "--disable-hang-monitor",
 		"--disable-popup-blocking", "--disable-prompt-on-repost", "--allow-pre-commit-input",
