@@ -17,12 +17,13 @@ var macShortcuts = map[string]string{"KeyA": "selectAll", "KeyZ": "undo"}
 
 // CheckKey reports a name that no key has.
 func CheckKey(name string) error {
-	if _, known := keyboard()[name]; !known && utf8.RuneCountInString(name) == 1 {
-		return Errorf(InvalidArgument, "%q is not a key of a US keyboard; fill takes any text", name)
-	} else if !known {
-		return Errorf(InvalidArgument, "%q is not a key; did you mean %q?", name, spelling.Nearest(name, KeyNames()))
+	if _, known := keyboard()[name]; known {
+		return nil
 	}
-	return nil
+	if utf8.RuneCountInString(name) == 1 {
+		return Errorf(InvalidArgument, "%q is not a key of a US keyboard; fill takes any text", name)
+	}
+	return Errorf(InvalidArgument, "%q is not a key; did you mean %q?", name, spelling.Nearest(name, KeyNames()))
 }
 
 func lookUpKeys(names []string) ([]key, error) {

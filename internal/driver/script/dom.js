@@ -91,6 +91,12 @@ export function isVisible(node) {
   return visible;
 }
 
+/** @param {Element} element */
+export function requireVisible(element) {
+  if (!isVisible(element)) throw notYet(`${describe(element)} is not visible`);
+  return element;
+}
+
 /** @param {DOMRect} box */
 export const hasArea = (box) => box.width > 0 && box.height > 0;
 

@@ -1,6 +1,6 @@
 // Prepares form controls for input, and sets those that take no typing.
 import { isDisabled } from "./aria.js";
-import { Problem, describe, isVisible, notYet, squeeze } from "./dom.js";
+import { Problem, describe, notYet, requireVisible, squeeze } from "./dom.js";
 import { locate, refOf } from "./locate.js";
 
 /** @typedef {import("./locate.js").Target} Target */
@@ -22,7 +22,7 @@ function locateControl(target) {
 
 /** @param {Element} element */
 function requireUsable(element) {
-  if (!isVisible(element)) throw notYet(`${describe(element)} is not visible`);
+  requireVisible(element);
   if (isDisabled(element)) throw notYet(`${describe(element)} is disabled`);
 }
 

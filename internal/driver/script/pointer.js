@@ -1,6 +1,6 @@
 // Where to click an element, and proof that the click reached it.
 import { isDisabled } from "./aria.js";
-import { closest, describe, hasArea, isVisible, notYet } from "./dom.js";
+import { closest, describe, hasArea, isVisible, notYet, requireVisible } from "./dom.js";
 import { locate } from "./locate.js";
 
 /** @typedef {import("./locate.js").Target} Target */
@@ -24,12 +24,6 @@ export const nextFrame = () =>
 export async function runQueuedTasks() {
   await nextFrame();
   if (callbacksRun()) await new Promise((resolve) => setTimeout(resolve));
-}
-
-/** @param {Element} element */
-function requireVisible(element) {
-  if (!isVisible(element)) throw notYet(`${describe(element)} is not visible`);
-  return element;
 }
 
 /**
