@@ -196,3 +196,12 @@ func TestStdioEndsWithItsClient(t *testing.T) {
 		equal(t, "files left in "+entry.Name(), len(inside), 0)
 	}
 }
+
+func TestStdioNamesItsOwnFlagForAMissingCapability(t *testing.T) {
+	tools := connectStdio(t, harnesstest.Home(t, harness.Options{}))
+	result, err := tools.session.CallTool(harnesstest.Context(t), &mcp.CallToolParams{Name: "evaluate_javascript", Arguments: P{"pageId": "any", "expression": "1"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	contains(t, result.Content[0].(*mcp.TextContent).Text, "gateway mcp --allow javascript:evaluate")
+}

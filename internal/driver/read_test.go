@@ -301,3 +301,9 @@ func TestAModalDialogHidesThePageBehindIt(t *testing.T) {
 	s.must("click", `{"role": "button", "name": "Save"}`)
 	s.wantSeen("inner")
 }
+
+func TestWhatIsNoSlipGetsNoGuess(t *testing.T) {
+	s := show(t, "")
+	s.fails("click", `{"text": "Save"}`, driver.InvalidArgument, "the parameters are ref, ")
+	s.fails("press", `{"key": "é"}`, driver.InvalidArgument, "fill takes any text")
+}
