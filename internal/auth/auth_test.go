@@ -142,6 +142,8 @@ func TestRevocationIsDurableAndExact(t *testing.T) {
 	revoked, grant := mint(c, "a")
 	sibling, _ := mint(c, "a")
 	earlier, _ := mint(c, "b")
+	wantVerdict(t, a, revoked, nil) // having passed once must not save them
+	wantVerdict(t, a, earlier, nil)
 	wantEnd(t, a, grant, func() { must(0, open(t, c).RevokeToken(t.Context(), grant.TokenID, grant.Expires)) }, ErrRevoked)
 	must(0, a.RevokePrincipal(t.Context(), "b"))
 	later, _ := mint(c, "b") // within the same second
@@ -229,6 +231,7 @@ func TestRotationKeepsEarlierTokensOnEveryKindOfNode(t *testing.T) {
 		wantVerdict(t, node, after, nil)
 	}
 	wantEnd(t, nodes[0], grant, func() { must(0, Rotate(signer.Home, true)) }, ErrUntrusted)
+	wantVerdict(t, nodes[0], before, ErrUntrusted)
 
 	if _, _, err := Mint(fromFile, "p", 0, time.Now()); !errors.Is(err, ErrVerifyOnly) {
 		t.Errorf("a verify-only node minted: %v", err)

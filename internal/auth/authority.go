@@ -28,6 +28,8 @@ type Authority struct {
 	stop    context.CancelFunc
 	workers sync.WaitGroup
 
+	verified verified
+
 	reading sync.Mutex // held while the store is read
 
 	mu       sync.Mutex
@@ -83,13 +85,9 @@ func (a *Authority) Ready() error { return a.state.Load().err }
 
 // Verify returns what a valid token grants, or one of this package's reasons.
 func (a *Authority) Verify(text string) (Grant, error) {
-	token, err := a.parser.ParseWithClaims(text, &claims{}, a.trust.keysFor)
+	grant, err := a.verified.grant(text, a.trust.keys.Load(), a.parse)
 	if err != nil {
-		return Grant{}, explain(err)
-	}
-	grant := grantOf(token)
-	if CheckPrincipal(grant.Principal) != nil {
-		return Grant{}, ErrNotForUs
+		return Grant{}, err
 	}
 	if _, local := a.store.(*fileStore); local {
 		a.readStore(context.Background()) // one stat, and a revocation counts at once
@@ -98,6 +96,18 @@ func (a *Authority) Verify(text string) (Grant, error) {
 		return grant, ErrUnavailable
 	}
 	return grant, a.check(grant)
+}
+
+func (a *Authority) parse(text string) (Grant, error) {
+	token, err := a.parser.ParseWithClaims(text, &claims{}, a.trust.keysFor)
+	if err != nil {
+		return Grant{}, explain(err)
+	}
+	grant := grantOf(token)
+	if CheckPrincipal(grant.Principal) != nil {
+		return Grant{}, ErrNotForUs
+	}
+	return grant, nil
 }
 
 func (a *Authority) check(grant Grant) error {
