@@ -6,9 +6,7 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"net/http"
 	"runtime/debug"
-	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -28,32 +26,19 @@ type call struct {
 
 type callKey struct{}
 
-func newServer(service *control.Service) *mcp.Server {
+func newTools(service *control.Service) tools {
 	version := "(devel)"
 	if build, ok := debug.ReadBuildInfo(); ok {
 		version = cmp.Or(build.Main.Version, version)
 	}
-	server := mcp.NewServer(&mcp.Implementation{Name: "cdp-gateway", Version: version}, &mcp.ServerOptions{
+	identity := &mcp.Implementation{Name: "cdp-gateway", Version: version}
+	server := mcp.NewServer(identity, &mcp.ServerOptions{
 		Instructions: instructions,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
-	tools{server, service}.addAll()
-	return server
-}
-
-// Handler serves MCP over streamable HTTP. It keeps no MCP sessions, so that each request stands on
-// its own bearer; callerOf says whose that is.
-func Handler(service *control.Service, maxBody int64, callerOf func(*http.Request) control.Caller) http.Handler {
-	// Most daemons never see an MCP request, and need not hold its schemas.
-	server := sync.OnceValue(func() *mcp.Server { return newServer(service) })
-	streamable := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server() }, &mcp.StreamableHTTPOptions{
-		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxBody,
-		// A rebound DNS name brings no bearer, while a reverse proxy brings its own Host.
-		DisableLocalhostProtection: true,
-	})
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		streamable.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callKey{}, call{callerOf(r), r.Context()})))
-	})
+	t := tools{server, identity, service, map[string]toolFunc{}}
+	t.addAll()
+	return t
 }
 
 // Stdio is a server for one local client.
@@ -69,12 +54,12 @@ type Stdio struct {
 // Serve answers until the input or the context ends. Only here is play_experience offered, since it
 // reads and writes this machine's folders.
 func (s Stdio) Serve(ctx context.Context, in io.ReadCloser, out io.WriteCloser) error {
-	server := newServer(s.Service)
-	tools{server, s.Service}.addPlay(s.ConfigFile)
+	t := newTools(s.Service)
+	t.addPlay(s.ConfigFile)
 	// The SDK waits for running tools before it returns, so they must hear that the client has gone.
 	life, end := context.WithCancel(ctx)
 	defer end()
-	err := server.Run(context.WithValue(ctx, callKey{}, call{s.Caller, life}), &mcp.IOTransport{Reader: watchedInput{in, end}, Writer: out, MaxLineLength: s.MaxMessage})
+	err := t.server.Run(context.WithValue(ctx, callKey{}, call{s.Caller, life}), &mcp.IOTransport{Reader: watchedInput{in, end}, Writer: out, MaxLineLength: s.MaxMessage})
 	if life.Err() != nil {
 		return nil
 	}

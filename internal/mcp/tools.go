@@ -20,11 +20,15 @@ const (
 	changes  = false
 )
 
-// tools adds tools to a server.
+// tools is a server and what it offers. It does not change once it serves.
 type tools struct {
-	server  *mcp.Server
-	service *control.Service
+	server   *mcp.Server
+	identity *mcp.Implementation
+	service  *control.Service
+	byName   map[string]toolFunc
 }
+
+type toolFunc func(ctx context.Context, caller control.Caller, arguments []byte) *mcp.CallToolResult
 
 func (t tools) addAll() {
 	s := t.service
@@ -90,17 +94,20 @@ func schemaOf(params reflect.Type) *jsonschema.Schema {
 
 func (t tools) addTool(name, description string, onlyReads bool, schema *jsonschema.Schema, run func(context.Context, control.Caller, []byte) (any, error)) {
 	tool := &mcp.Tool{Name: name, Description: description, InputSchema: schema, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: onlyReads}}
+	t.byName[name] = func(ctx context.Context, caller control.Caller, arguments []byte) *mcp.CallToolResult {
+		value, err := run(ctx, caller, arguments)
+		if err != nil {
+			// A tool's failure is a result, so that the model reads it.
+			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{asJSON(map[string]any{"error": t.service.Explain(err)})}}
+		}
+		return resultOf(value)
+	}
 	t.server.AddTool(tool, func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		call := ctx.Value(callKey{}).(call)
 		ctx, cancel := context.WithCancelCause(ctx)
 		defer cancel(nil)
 		defer context.AfterFunc(call.life, func() { cancel(context.Cause(call.life)) })()
-		value, err := run(ctx, call.caller, request.Params.Arguments)
-		if err != nil {
-			// A tool's failure is a result, so that the model reads it.
-			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{asJSON(map[string]any{"error": t.service.Explain(err)})}}, nil
-		}
-		return resultOf(value), nil
+		return t.byName[name](ctx, call.caller, request.Params.Arguments), nil
 	})
 }
 
