@@ -44,6 +44,7 @@ var (
 type api struct {
 	call  func(ctx context.Context, op operation, params harness.P) (string, error)
 	close func() error
+	tree  tree // of the process that answers
 }
 
 type bearer string
@@ -56,7 +57,7 @@ func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func openHTTP(_ context.Context, t *target) (api, error) {
 	client := &http.Client{Transport: bearer(t.Token)}
-	return api{close: func() error { return nil }, call: func(ctx context.Context, op operation, params harness.P) (string, error) {
+	return api{tree: t.tree, close: func() error { return nil }, call: func(ctx context.Context, op operation, params harness.P) (string, error) {
 		path := []byte(op.path)
 		for key, value := range params {
 			if slot := []byte("{" + key + "}"); bytes.Contains(path, slot) {
@@ -90,7 +91,23 @@ func openHTTP(_ context.Context, t *target) (api, error) {
 }
 
 func openMCP(ctx context.Context, t *target) (api, error) {
-	transport := &mcp.StreamableClientTransport{Endpoint: t.gateway.HTTP + "/v1/mcp", HTTPClient: &http.Client{Transport: bearer(t.Token)}, DisableStandaloneSSE: true}
+	client := &http.Client{Transport: bearer(t.Token)}
+	a, err := connectMCP(ctx, &mcp.StreamableClientTransport{Endpoint: t.gateway.HTTP + "/v1/mcp", HTTPClient: client, DisableStandaloneSSE: true})
+	a.tree = t.tree
+	return a, err
+}
+
+// openStdio starts `gateway mcp`, which has a browser of its own.
+func openStdio(ctx context.Context, t *target) (api, error) {
+	command := t.gateway.Command(context.WithoutCancel(ctx), "mcp", "--allow", "javascript:evaluate")
+	a, err := connectMCP(ctx, &mcp.CommandTransport{Command: command})
+	if err == nil {
+		a.tree = tree{root: command.Process.Pid}
+	}
+	return a, err
+}
+
+func connectMCP(ctx context.Context, transport mcp.Transport) (api, error) {
 	session, err := mcp.NewClient(&mcp.Implementation{Name: "bench", Version: "1"}, nil).Connect(ctx, transport, nil)
 	if err != nil {
 		return api{}, err
@@ -141,7 +158,7 @@ func apiFill(connect func(context.Context, *target) (api, error)) func(context.C
 			return client("playwright fill", setup{Count: 1})(ctx, b, t)
 		}
 		url, round := b.site.URL+"/cases/form.html", 0
-		return onAPIPage(ctx, connect, t, url, func(ctx context.Context, a api, page string) error {
+		return b.onAPIPage(ctx, connect, t, url, func(ctx context.Context, a api, page string) error {
 			round++
 			name := fmt.Sprint("name ", round)
 			if _, err := a.call(ctx, navigate, harness.P{"pageId": page, "url": url}); err != nil {

@@ -68,6 +68,9 @@ func TestGoalsAreJudgedTheRightWayUp(t *testing.T) {
 	add(largeResult, "time", map[string]float64{gatewayScript: 40, direct: 100})
 	add("another", "time", map[string]float64{gateway: 110, gatewayScript: 110, direct: 100})
 	add(idleSessions, "sessionRSS", map[string]float64{gateway: 1.5})
+	for target, value := range map[string]float64{gatewayScript: 102, direct: 100} {
+		rows = append(rows, row{Suite: pageCommandSuite, Workload: "a command", Target: target, Values: values{"time": value}})
+	}
 	got := map[string]string{}
 	for _, v := range judge(tabulate(rows)) {
 		got[v.Name+"|"+v.Beside] = v.Status + " " + v.Measured()
@@ -77,6 +80,7 @@ func TestGoalsAreJudgedTheRightWayUp(t *testing.T) {
 		"Connect to usable page, times quicker|browserless":         "not measured ",
 		"Whole sessions a second with 4 clients, times more|launch": "missed 2.00",
 		"8 MB result, share of the time|direct":                     "met 0.400",
+		"Page commands, the worst|direct":                           "missed 1.02",
 		"Any other workload, the worst|direct":                      "missed 1.10",
 		"Pinned operations, the worst|javascript:evaluate":          "met 1.00",
 		"Gateway's own process per idle session at 100, MB|":        "missed 1.50",

@@ -8,7 +8,7 @@ import (
 	"cdpgateway/internal/fixture"
 )
 
-var suites = []string{"startup", "commands", "synthetic", "matrix", "sessions", "agent-episode", "crawler", "stress", "api", "page-commands", "sites"}
+var suites = []string{"startup", "commands", "synthetic", "matrix", "sessions", "agent-episode", "crawler", "stress", "api", pageCommandSuite, "sites"}
 
 // The workloads that the goals name.
 const (

@@ -75,24 +75,34 @@ func headlineGoals() (goals []goal) {
 	)
 }
 
+// The bounds on the ratios that no headline goal names.
+const (
+	pageCommandBound = 1.0
+	otherBound       = 1.05
+)
+
 // judge holds the results to the headline goals, and then to those that every workload has: its
 // time beside a direct connection, and a default token's time beside javascript:evaluate.
 func judge(results []*result) (verdicts []verdict) {
 	headlines := headlineGoals()
-	var besideBrowser, besideScript []goal
+	var besidePlaywright, besideBrowser, besideScript []goal
 	for _, r := range results {
 		if r.Measure != "time" {
 			continue
 		}
 		ours := cmp.Or(r.on(gateway), r.on(gatewayScript))
 		named := slices.ContainsFunc(headlines, func(g goal) bool { return g.under == figure{r.Workload, "time", direct} })
-		if ours != nil && r.on(direct) != nil && !named {
-			besideBrowser = append(besideBrowser, besideDirect(r.Workload, r.Workload, ours.Target, 1.05))
+		switch {
+		case ours == nil || r.on(direct) == nil || named:
+		case r.Suite == pageCommandSuite:
+			besidePlaywright = append(besidePlaywright, besideDirect(r.Workload, r.Workload, ours.Target, pageCommandBound))
+		default:
+			besideBrowser = append(besideBrowser, besideDirect(r.Workload, r.Workload, ours.Target, otherBound))
 		}
 		if r.on(gateway) != nil && r.on(gatewayScript) != nil {
 			besideScript = append(besideScript, goal{
 				name: r.Workload + ", default token", beside: "javascript:evaluate",
-				over: figure{r.Workload, "time", gateway}, under: figure{r.Workload, "time", gatewayScript}, bound: 1.05,
+				over: figure{r.Workload, "time", gateway}, under: figure{r.Workload, "time", gatewayScript}, bound: otherBound,
 			})
 		}
 	}
@@ -101,9 +111,14 @@ func judge(results []*result) (verdicts []verdict) {
 	}
 	for _, family := range []struct {
 		worst string
+		bound float64
 		goals []goal
-	}{{"Any other workload, the worst", besideBrowser}, {"Pinned operations, the worst", besideScript}} {
-		worst := verdict{Goal: "at most 1.05", Status: notMeasured}
+	}{
+		{"Page commands, the worst", pageCommandBound, besidePlaywright},
+		{"Any other workload, the worst", otherBound, besideBrowser},
+		{"Pinned operations, the worst", otherBound, besideScript},
+	} {
+		worst := verdict{Goal: fmt.Sprint("at most ", family.bound), Status: notMeasured}
 		for _, g := range family.goals {
 			v := g.judge(results, false)
 			if verdicts = append(verdicts, v); v.Value > worst.Value {

@@ -12,6 +12,8 @@ import (
 	"cdpgateway/internal/harness"
 )
 
+const pageCommandSuite = "page-commands"
+
 // A pageCommand is one call on the fixture's page of orders. e2e/bench/workloads.mjs has Playwright's equivalent.
 type pageCommand struct {
 	name, tool string
@@ -36,19 +38,19 @@ var pageCommands = []pageCommand{
 
 func pageCommandWorkloads(p profile) (all []workload) {
 	sizes := []struct {
-		name         string
-		rows, rounds int
-	}{{"small page", 4, p.size(2, 60)}, {"20,000 elements", 4000, 8}}
+		name string
+		rows int
+	}{{"small page", 4}, {"20,000 elements", 4000}}
 	surfaces := []struct {
 		name    string
 		connect func(context.Context, *target) (api, error)
-	}{{"HTTP", openHTTP}, {"MCP", openMCP}}
+	}{{"HTTP", openHTTP}, {"MCP", openMCP}, {"stdio MCP", openStdio}}
 	for _, size := range sizes[:p.size(1, 2)] {
 		for _, surface := range surfaces {
 			for _, command := range pageCommands {
 				all = append(all, workload{
-					suite: "page-commands", name: fmt.Sprintf("%s %s, %s", surface.name, command.name, size.name),
-					targets: []string{gatewayScript, direct}, warmUps: p.size(0, 1), rounds: size.rounds,
+					suite: pageCommandSuite, name: fmt.Sprintf("%s %s, %s", surface.name, command.name, size.name),
+					targets: []string{gatewayScript, direct}, warmUps: p.size(0, 1), rounds: p.size(2, 0),
 					open: command.opener(surface.connect, fmt.Sprint("/portal/rows/", size.rows)),
 				})
 			}
@@ -62,7 +64,7 @@ func (c pageCommand) opener(connect func(context.Context, *target) (api, error),
 		if t.gateway == nil {
 			return client("playwright's "+c.name, setup{Count: 1, Path: path})(ctx, b, t)
 		}
-		return onAPIPage(ctx, connect, t, b.site.URL+path, func(ctx context.Context, a api, page string) error {
+		return b.onAPIPage(ctx, connect, t, b.site.URL+path, func(ctx context.Context, a api, page string) error {
 			params := harness.P{"pageId": page}
 			if maps.Copy(params, c.params); c.name == navigate.tool {
 				params["url"] = b.site.URL + path
@@ -77,7 +79,7 @@ func (c pageCommand) opener(connect func(context.Context, *target) (api, error),
 }
 
 // onAPIPage opens a page at url, and times step on it.
-func onAPIPage(ctx context.Context, connect func(context.Context, *target) (api, error), t *target, url string,
+func (b *bench) onAPIPage(ctx context.Context, connect func(context.Context, *target) (api, error), t *target, url string,
 	step func(ctx context.Context, a api, page string) error,
 ) (trial, error) {
 	a, err := connect(ctx, t)
@@ -90,6 +92,7 @@ func onAPIPage(ctx context.Context, connect func(context.Context, *target) (api,
 	}
 	id := page.Get("id").Str
 	once := func(ctx context.Context) (values, error) {
+		b.sampler.follow(a.tree)
 		started := time.Now()
 		err := step(ctx, a, id)
 		return values{"time": milliseconds(started)}, err
