@@ -38,6 +38,7 @@ var (
 	navigate     = operation{"navigate", http.MethodPost, "/v1/pages/{pageId}/navigate"}
 	fill         = operation{"type_text", http.MethodPost, "/v1/pages/{pageId}/fill"}
 	readText     = operation{"get_text", http.MethodPost, "/v1/pages/{pageId}/text"}
+	evaluate     = operation{"evaluate_javascript", http.MethodPost, "/v1/pages/{pageId}/evaluate"}
 )
 
 // An api is a client of the HTTP API or of MCP. A call returns the answer's text.
@@ -158,7 +159,7 @@ func apiFill(connect func(context.Context, *target) (api, error)) func(context.C
 			return client("playwright fill", setup{Count: 1})(ctx, b, t)
 		}
 		url, round := b.site.URL+"/cases/form.html", 0
-		return b.onAPIPage(ctx, connect, t, url, func(ctx context.Context, a api, page string) error {
+		return b.onAPIPage(ctx, connect, t, url, "", func(ctx context.Context, a api, page string) error {
 			round++
 			name := fmt.Sprint("name ", round)
 			if _, err := a.call(ctx, navigate, harness.P{"pageId": page, "url": url}); err != nil {

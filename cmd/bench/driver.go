@@ -31,9 +31,10 @@ type answer struct {
 type setup struct {
 	Target *target `json:"target"`
 	Site   string  `json:"site"`
-	Count  int     `json:"count"` // steps in a round
-	Path   string  `json:"path"`  // a page of the fixture site
-	Want   string  `json:"want"`  // what that page must show
+	Count  int     `json:"count"`  // steps in a round
+	Path   string  `json:"path"`   // a page of the fixture site
+	Want   string  `json:"want"`   // what that page must show
+	InPage string  `json:"inPage"` // see timeInPage
 }
 
 func startDriver() (*driver, error) {

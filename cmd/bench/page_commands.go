@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"cdpgateway/internal/harness"
 )
 
@@ -34,6 +36,13 @@ var pageCommands = []pageCommand{
 	{"screenshot", "screenshot", nil, "PNG"},
 	{"pdf", "pdf", nil, "%PDF-"},
 	{"evaluate", "evaluate_javascript", harness.P{"expression": "document.title"}, "Orders"},
+}
+
+// timeInPage has script that says how long the page itself took over the latest such command. On a
+// large page that time is long and uneven, and hides what differs between the targets: the rest.
+var timeInPage = map[string]string{
+	"navigate": `(entry => entry.loadEventStart - entry.responseStart)(performance.getEntriesByType("navigation")[0])`,
+	"pdf":      `printing`,
 }
 
 func pageCommandWorkloads(p profile) (all []workload) {
@@ -62,9 +71,9 @@ func pageCommandWorkloads(p profile) (all []workload) {
 func (c pageCommand) opener(connect func(context.Context, *target) (api, error), path string) func(context.Context, *bench, *target) (trial, error) {
 	return func(ctx context.Context, b *bench, t *target) (trial, error) {
 		if t.gateway == nil {
-			return client("playwright's "+c.name, setup{Count: 1, Path: path})(ctx, b, t)
+			return client("playwright's "+c.name, setup{Count: 1, Path: path, InPage: timeInPage[c.name]})(ctx, b, t)
 		}
-		return b.onAPIPage(ctx, connect, t, b.site.URL+path, func(ctx context.Context, a api, page string) error {
+		return b.onAPIPage(ctx, connect, t, b.site.URL+path, timeInPage[c.name], func(ctx context.Context, a api, page string) error {
 			params := harness.P{"pageId": page}
 			if maps.Copy(params, c.params); c.name == navigate.tool {
 				params["url"] = b.site.URL + path
@@ -78,8 +87,8 @@ func (c pageCommand) opener(connect func(context.Context, *target) (api, error),
 	}
 }
 
-// onAPIPage opens a page at url, and times step on it.
-func (b *bench) onAPIPage(ctx context.Context, connect func(context.Context, *target) (api, error), t *target, url string,
+// onAPIPage opens a page at url, and times step on it. inPage is from timeInPage, or empty.
+func (b *bench) onAPIPage(ctx context.Context, connect func(context.Context, *target) (api, error), t *target, url, inPage string,
 	step func(ctx context.Context, a api, page string) error,
 ) (trial, error) {
 	a, err := connect(ctx, t)
@@ -95,7 +104,13 @@ func (b *bench) onAPIPage(ctx context.Context, connect func(context.Context, *ta
 		b.sampler.follow(a.tree)
 		started := time.Now()
 		err := step(ctx, a, id)
-		return values{"time": milliseconds(started)}, err
+		measured := values{"time": milliseconds(started)}
+		if err == nil && inPage != "" {
+			var answer string
+			answer, err = a.call(ctx, evaluate, harness.P{"pageId": id, "expression": inPage})
+			measured["outside"] = measured["time"] - gjson.Get(answer, "value").Num
+		}
+		return measured, err
 	}
 	return trial{once: once, close: func(ctx context.Context) error { return errors.Join(end(ctx), a.close()) }}, nil
 }

@@ -23,6 +23,7 @@ type measure struct {
 
 var measures = []measure{
 	{Key: "time", Label: "time", Unit: "ms"},
+	{Key: "outside", Label: "time outside the page's own loading or printing", Unit: "ms"},
 	{Key: "ready", Label: "start to listening", Unit: "ms"},
 	{Key: "firstPage", Label: "start to first page", Unit: "ms"},
 	{Key: "warmPage", Label: "a later page", Unit: "ms"},

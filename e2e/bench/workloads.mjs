@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { openPlaywright, openPuppeteer } from "./sessions.mjs";
 
-/** @typedef {{ target: import("./sessions.mjs").Target, site: string, count: number, path: string, want: string }} Setup */
+/** @typedef {{ target: import("./sessions.mjs").Target, site: string, count: number, path: string, want: string, inPage: string }} Setup */
 /** @typedef {{ values: Record<string, number>, text?: string }} Outcome */
 /** @typedef {{ once: (input: string) => Promise<Outcome>, close?: () => Promise<void> }} Trial */
 /** @typedef {import("playwright-core").Page} PlaywrightPage */
@@ -36,7 +36,12 @@ function repeating(open, step, sized = true) {
     if (sized) await ("setViewport" in page ? page.setViewport(viewport) : page.setViewportSize(viewport));
     if (setup.path) await page.goto(setup.site + setup.path);
     let n = 0;
-    return { once: () => timed(setup.count, () => step(page, setup, n++)), close };
+    const once = async () => {
+      const { values } = await timed(setup.count, () => step(page, setup, n++));
+      if (setup.inPage) values.outside = values.time - Number(await /** @type {PlaywrightPage} */ (page).evaluate(setup.inPage));
+      return { values };
+    };
+    return { once, close };
   };
 }
 
@@ -71,6 +76,9 @@ async function visit({ target, site }) {
   return { values: { usable, firstTitle: performance.now() - started }, close };
 }
 
+// The gateway's margins. With Playwright's, which are none, a document has fewer pages to print.
+const margin = { top: "1cm", right: "1cm", bottom: "1cm", left: "1cm" };
+
 /**
  * Playwright's equivalent of each page command, on the fixture's page of orders.
  * @type {Record<string, (page: PlaywrightPage, setup: Setup, n: number) => Promise<unknown>>}
@@ -86,7 +94,7 @@ const pageCommands = {
   select: async (page) => assert.deepEqual(await page.locator("#order").selectOption("Oldest"), ["Oldest"]),
   press: (page) => page.locator("#search").press("a"),
   screenshot: async (page) => assert.equal((await page.screenshot()).toString("latin1", 1, 4), "PNG"),
-  pdf: async (page) => assert.equal((await page.pdf()).toString("latin1", 0, 5), "%PDF-"),
+  pdf: async (page) => assert.equal((await page.pdf({ margin })).toString("latin1", 0, 5), "%PDF-"),
   evaluate: async (page) => assert.equal(await page.evaluate("document.title"), "Orders"),
 };
 
