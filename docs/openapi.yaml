@@ -335,7 +335,7 @@ paths:
       - { $ref: "#/components/parameters/id" }
     post:
       operationId: upload
-      summary: Give a file input uploaded files
+      summary: Give uploaded files to a file input, or to the chooser that an element opens
       description: >-
         Needs page:write and file:upload.
       requestBody:
@@ -458,6 +458,7 @@ components:
         - $ref: "#/components/schemas/Read"
       properties:
         acceptDialogs: { type: boolean, description: Accept confirm and prompt dialogs. By default they are dismissed. }
+        promptAnswer: { type: string, description: Accept dialogs and answer a prompt with this text. }
     WaitUntil: { type: string, enum: [load, domcontentloaded, commit], default: load }
     ExecutionPolicy:
       type: object

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/runtime"
 )
@@ -27,13 +26,14 @@ type Outcome struct {
 
 // Acting holds the parameters of the commands that can accept a dialog: those that give input, and wait-for.
 type Acting struct {
-	AcceptDialogs bool `json:"acceptDialogs,omitzero" jsonschema:"Accept confirm and prompt dialogs; by default they are dismissed"`
+	AcceptDialogs bool    `json:"acceptDialogs,omitzero" jsonschema:"Accept confirm and prompt dialogs; by default they are dismissed"`
+	PromptAnswer  *string `json:"promptAnswer,omitzero" jsonschema:"Accept dialogs, and answer a prompt with this text"`
 	Limit
 }
 
 func (a Acting) limit() Limit {
-	if a.AcceptDialogs {
-		a.accepting = 1
+	if a.AcceptDialogs || a.PromptAnswer != nil {
+		a.accepting, a.promptAnswer = 1, a.PromptAnswer
 	}
 	return a.Limit
 }
@@ -48,13 +48,14 @@ func (p *Page) outcome() Outcome {
 
 // act runs an input command in its turn, then waits for any navigation that it caused.
 func (p *Page) act(ctx context.Context, acting Acting, action func(context.Context) error) (Outcome, error) {
-	return run(ctx, p, acting.limit(), elementTimeout, func(ctx context.Context) (Outcome, error) {
+	limit := acting.limit()
+	return run(ctx, p, limit, elementTimeout, func(ctx context.Context) (Outcome, error) {
 		if err := p.inputTurn.take(ctx); err != nil {
 			return Outcome{}, err
 		}
 		defer p.inputTurn.release()
 		var document string
-		p.update(func() { p.acceptDialogs, document = acting.AcceptDialogs, p.load.current() })
+		p.update(func() { p.acceptDialogs, document = limit.accepting > 0, p.load.current() })
 		defer p.update(func() { p.acceptDialogs, p.load.requested = false, false })
 		if err := action(ctx); err != nil {
 			return Outcome{}, err
@@ -146,31 +147,4 @@ func (p *Page) Select(ctx context.Context, params SelectParams) (Outcome, error)
 	})
 	outcome.Values = chosen
 	return outcome, err
-}
-
-// UploadParams are the parameters of Upload.
-type UploadParams struct {
-	Target
-	Paths []string `json:"paths" jsonschema:"Paths that the session's uploads answered"`
-	Acting
-}
-
-// Upload gives files to a file input. The broker checks the paths.
-func (p *Page) Upload(ctx context.Context, params UploadParams) (Outcome, error) {
-	if err := params.check(true); err != nil {
-		return Outcome{}, err
-	}
-	if len(params.Paths) == 0 {
-		return Outcome{}, Errorf(InvalidArgument, "paths must name at least one upload")
-	}
-	return p.act(ctx, params.Acting, func(ctx context.Context) error {
-		var ref string
-		w, err := p.onElement(ctx, params.Target, "fileInput", fields{"count": len(params.Paths)}, &ref)
-		if err != nil {
-			return err
-		}
-		return p.withElement(ctx, w, ref, func(element runtime.RemoteObjectID) error {
-			return send(ctx, w.session, dom.SetFileInputFiles, dom.SetFileInputFilesParams{Files: params.Paths, ObjectID: element})
-		})
-	})
 }

@@ -168,6 +168,30 @@ func TestSelectAndUpload(t *testing.T) {
 	equal(t, s.eval("file.files[0].text().then((text) => file.files[0].name + text)"), "cat.txtmeow")
 }
 
+func TestUploadFillsTheChooserThatAButtonOpens(t *testing.T) {
+	const buttons = `<script>function ask(multiple) {
+  const onchange = async ({ target }) => document.body.append("got " + await Promise.all([...target.files].map((file) => file.text())));
+  setTimeout(() => Object.assign(document.createElement("input"), { type: "file", multiple, onchange }).click());
+}</script><button onclick="ask(false)">One</button><button onclick="ask(true)">Many</button>`
+	s := show(t, buttons+`<button>Idle</button><button onclick="showOpenFilePicker()">Picker</button>`)
+	path, err := session.Upload("dog.txt", strings.NewReader("woof"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	one, two := `"paths": ["`+path+`"]}`, `"paths": ["`+path+`", "`+path+`"]}`
+	s.must("upload", `{"role": "button", "name": "Many", `+two)
+	s.must("wait-for", `{"text": "got woof,woof"}`)
+	s.fails("upload", `{"role": "button", "name": "One", `+two, driver.UnsuitableElement, "takes one file")
+	s.fails("upload", `{"role": "button", "name": "Picker", `+one, driver.UnsuitableElement, "File System Access")
+	s.fails("upload", `{"role": "button", "name": "Idle", "timeoutMs": 2000, `+one, driver.UnsuitableElement, "no file chooser")
+
+	s.serve("/inner", `<main>`+strings.Replace(buttons, "document.body", `document.querySelector("main")`, 1))
+	s.serve("/outer", `<iframe src="OTHER_SITE/inner"></iframe>`)
+	s.must("navigate", `{"url": "`+s.url+`/outer"}`)
+	s.must("upload", "{"+s.ref(`button "One"`)+", "+one)
+	s.must("wait-for", `{"text": "got woof", `+s.ref("- main")+"}")
+}
+
 func TestKeys(t *testing.T) {
 	s := show(t, `<input id="i"><script>onkeydown = onkeyup = (e) => log(
   [e.type.slice(3), e.key, e.code, e.keyCode, e.location || "", e.shiftKey ? "S" : "", e.ctrlKey ? "C" : "", e.repeat ? "R" : ""].filter(Boolean).join(":"))</script>`)
@@ -227,6 +251,14 @@ func TestDialogs(t *testing.T) {
 	s.eval(`new Promise((later) => setTimeout(later, 50))`)
 	s.wantSeen("closed")
 	equal(t, s.must("navigate", `{"url": "about:blank"}`).(driver.Navigation).URL, "about:blank")
+}
+
+func TestAPromptGetsTheTextOfItsOwnCommand(t *testing.T) {
+	s := show(t, `<button onclick="log(JSON.stringify(prompt('Name?', 'Ada')))">Ask</button>`)
+	for _, answer := range []string{`"promptAnswer": "Zoë"`, `"promptAnswer": ""`, `"acceptDialogs": true`, `"acceptDialogs": false`} {
+		s.must("click", `{"role": "button", `+answer+"}")
+	}
+	s.wantSeen(`"Zoë" "" "Ada" null`)
 }
 
 func TestADialogThatOpensLaterCanBeAcceptedAndIsReported(t *testing.T) {

@@ -48,7 +48,7 @@ var Commands = []Command{
 	command("press", "press_key", capability.PageWrite, (*Page).Press,
 		"Press a key or chord, on an element or wherever the focus is."),
 	command("upload", "upload_file", capability.PageWrite|capability.FileUpload, (*Page).Upload,
-		"Give a file input files that were uploaded to the session."),
+		"Give files that were uploaded to the session to a file input, or click a button and give them to the file chooser that it opens."),
 	command("screenshot", "screenshot", capability.ArtifactCapture, (*Page).Screenshot,
 		"Capture the viewport, the whole page or one element."),
 	command("pdf", "pdf", capability.ArtifactCapture, (*Page).PDF,

@@ -3,6 +3,8 @@ package driver
 import (
 	"slices"
 
+	protocol "github.com/chromedp/cdproto/cdp"
+
 	"cdpgateway/internal/cdp"
 )
 
@@ -79,23 +81,23 @@ var pageEvents = map[string]func(p *Page, params cdp.Value){
 	"Page.domContentEventFired": func(p *Page, _ cdp.Value) { p.load.parsed = true },
 	"Page.loadEventFired":       func(p *Page, _ cdp.Value) { p.load.parsed, p.load.loaded = true, true },
 	"Page.javascriptDialogOpening": func(p *Page, params cdp.Value) {
-		p.dialog = &Dialog{Type: params.Get("type").Text(), Message: params.Get("message").Text(), defaultText: params.Get("defaultPrompt").Text()}
+		p.dialog = &Dialog{Type: params.Get("type").Text(), Message: params.Get("message").Text(), reply: params.Get("defaultPrompt").Text()}
 	},
 	"Page.javascriptDialogClosed": func(p *Page, _ cdp.Value) { p.dialog = nil },
+	"Inspector.targetCrashed":     func(p *Page, _ cdp.Value) { p.crash() },
 }
 
 func (p *Page) onEvent(event *cdp.Message) {
-	if handle := pageEvents[event.Method]; handle != nil {
-		p.update(func() { handle(p, event.Params) })
-		return
-	}
 	p.mu.Lock()
 	w, main := p.watcher, p.mainSessionID
 	p.mu.Unlock()
-	if event.Method == "Inspector.targetCrashed" && event.SessionID == main {
-		p.update(func() { p.crash() })
-	}
-	if w != nil {
+	switch handle, params := pageEvents[event.Method], event.Params; {
+	case handle != nil && event.SessionID == main:
+		p.update(func() { handle(p, params) })
+	case event.Method == "Page.fileChooserOpened": // also from a cross-site frame's session
+		opened := &chooser{protocol.BackendNodeID(params.Get("backendNodeId").Int()), params.Get("mode").Is("selectMultiple")}
+		p.update(func() { p.chooser = opened })
+	case w != nil:
 		w.onEvent(event)
 	}
 }

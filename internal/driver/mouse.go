@@ -49,9 +49,11 @@ func (p *Page) Click(ctx context.Context, params ClickParams) (Outcome, error) {
 	if buttonBits[button] == 0 {
 		return Outcome{}, Errorf(InvalidArgument, "button must be left, right or middle")
 	}
-	return p.act(ctx, params.Acting, func(ctx context.Context) error {
-		return retry(ctx, func(attempt int) error { return p.tryClick(ctx, params, button, attempt) })
-	})
+	return p.act(ctx, params.Acting, func(ctx context.Context) error { return p.click(ctx, params, button) })
+}
+
+func (p *Page) click(ctx context.Context, params ClickParams, button input.MouseButton) error {
+	return retry(ctx, func(attempt int) error { return p.tryClick(ctx, params, button, attempt) })
 }
 
 func (p *Page) tryClick(ctx context.Context, params ClickParams, button input.MouseButton, attempt int) error {

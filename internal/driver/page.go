@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -51,7 +52,9 @@ type Page struct {
 	accepting     int     // those of them that would accept one
 	acceptDialogs bool    // the command that is giving input would
 	dialog        *Dialog // open and unanswered
+	promptAnswer  *string // from the latest running command that has one
 	answered      []Dialog
+	chooser       *chooser // the latest
 	watcher       *watcher
 }
 
@@ -61,7 +64,7 @@ type Dialog struct {
 	Message  string `json:"message"`
 	Accepted bool   `json:"accepted"`
 
-	defaultText string // of a prompt
+	reply string // to a prompt
 }
 
 func newPage(b *Browser, id string) *Page {
@@ -123,7 +126,8 @@ func (t turn) release() { <-t }
 type Limit struct {
 	TimeoutMs int `json:"timeoutMs,omitzero" jsonschema:"How long to wait, in milliseconds. Default: 10000 for commands on an element, else 30000"`
 
-	accepting int // 1 for a command that accepts the dialogs that it meets
+	accepting    int     // 1 for a command that accepts the dialogs that it meets
+	promptAnswer *string // what it answers a prompt
 }
 
 // run gives body an attached page and a context that ends with the limit or the page, and turns
@@ -136,9 +140,17 @@ func run[R any](ctx context.Context, p *Page, limit Limit, fallback time.Duratio
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var renderer context.Context
-	p.update(func() { p.answering, p.accepting, renderer = p.answering+1, p.accepting+limit.accepting, p.renderer })
+	p.update(func() {
+		p.answering, p.accepting, renderer = p.answering+1, p.accepting+limit.accepting, p.renderer
+		p.promptAnswer = cmp.Or(limit.promptAnswer, p.promptAnswer)
+	})
 	defer context.AfterFunc(renderer, cancel)()
-	defer p.update(func() { p.answering, p.accepting = p.answering-1, p.accepting-limit.accepting })
+	defer p.update(func() {
+		p.answering, p.accepting = p.answering-1, p.accepting-limit.accepting
+		if p.promptAnswer == limit.promptAnswer {
+			p.promptAnswer = nil
+		}
+	})
 
 	if err = p.attach(limited); err == nil {
 		if result, err = body(limited); err == nil {
@@ -216,6 +228,9 @@ func (p *Page) update(change func()) {
 	if dialog != nil {
 		p.dialog = nil
 		dialog.Accepted = p.acceptDialogs || p.accepting == p.answering || dialog.Type == "beforeunload"
+		if p.promptAnswer != nil {
+			dialog.reply = *p.promptAnswer
+		}
 		if len(p.answered) < maxDialogs {
 			p.answered = append(p.answered, *dialog)
 		}
@@ -224,7 +239,7 @@ func (p *Page) update(change func()) {
 	if dialog != nil {
 		// This fails if a CDP client answered first, which is as good.
 		p.browser.react(func() {
-			_ = send(p.life, p.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: dialog.Accepted, PromptText: dialog.defaultText})
+			_ = send(p.life, p.session, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: dialog.Accepted, PromptText: dialog.reply})
 		})
 	}
 }

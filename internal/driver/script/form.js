@@ -109,12 +109,12 @@ export function choose({ target, values }) {
 }
 
 /**
- * Returns a file input's reference. It may be hidden, as most are.
+ * Returns a file input's reference, or "" for an element whose click may open a chooser. The input may be hidden, as most are.
  * @param {{target: Target, count: number}} request
  */
 export function fileInput({ target, count }) {
   const element = locateControl(target);
-  if (!(element instanceof HTMLInputElement) || element.type !== "file") throw unfit(`${describe(element)} is not a file input`);
+  if (!(element instanceof HTMLInputElement) || element.type !== "file") return "";
   if (count > 1 && !element.multiple) throw unfit(`${describe(element)} takes one file`);
   if (isDisabled(element)) throw notYet(`${describe(element)} is disabled`);
   return refOf(element);
