@@ -108,8 +108,7 @@ func (a api) handle(serve func(http.ResponseWriter, *http.Request) error) http.H
 		if err == nil {
 			return
 		}
-		err = cmp.Or(context.Cause(r.Context()), err)
-		failure := a.service.Explain(err)
+		failure := a.service.Explain(r.Context(), err)
 		status := statuses[failure.Code]
 		setStatusHeaders(w, status)
 		writeJSON(w, status, map[string]any{"error": failure})

@@ -5,10 +5,10 @@ import (
 	"net/http"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"cdpgateway/broker"
 	"cdpgateway/internal/auth"
+	"cdpgateway/internal/control"
 )
 
 // problem is an error as HTTP reports it.
@@ -63,8 +63,7 @@ func writePlain(w http.ResponseWriter, p problem) { http.Error(w, p.message, p.s
 func writeJSON(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json; charset=utf-8")
 	w.WriteHeader(status)
-	// A page's title may hold a lone surrogate, which must not cut the answer short.
-	_ = json.MarshalWrite(w, body, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	_ = json.MarshalWrite(w, body, control.Encoding)
 }
 
 // privateResponse keeps answers out of caches, and browsers from guessing their type.

@@ -132,6 +132,8 @@ func TestMCPOverHTTP(t *testing.T) {
 	evaluate := P{"pageId": page, "expression": "document.links.length"}
 	tools.fails("evaluate_javascript", evaluate, `"capabilities":["javascript:evaluate"]`)
 	equal(t, "value", connectHTTP(c.with("--allow", "javascript:evaluate")).text("evaluate_javascript", evaluate), `{"value":2}`)
+	halves := P{"pageId": page, "expression": `({"\ud800": 1, "\ud801": 2})`}
+	equal(t, "keys that become one name", connectHTTP(c.with("--allow", "javascript:evaluate")).text("evaluate_javascript", halves), "{\"value\":{\"\ufffd\":1,\"\ufffd\":2}}")
 	other := connectHTTP(c.with("--principal", "other", "--allow", "javascript:evaluate,network:private"))
 	other.fails("evaluate_javascript", evaluate, "page_not_found")
 	equal(t, "another's sessions", other.text("session_list", nil), `{"sessions":[]}`)
@@ -141,6 +143,27 @@ func TestMCPOverHTTP(t *testing.T) {
 
 	tools.json("page_close", P{"pageId": page})
 	equal(t, "pages", tools.text("page_list", nil), `{"pages":[]}`)
+}
+
+func TestACallEndsAsUnauthorizedWithItsToken(t *testing.T) {
+	owner := start(t, harness.Options{})
+	for _, end := range [][]string{{"token", "revoke", "--principal", "local"}, {"keys", "rotate", "--drop-earlier"}} {
+		c := owner.with("--allow", "javascript:evaluate")
+		tools := connectHTTP(c)
+		page := tools.json("page_open", P{"sessionId": tools.json("session_create", scriptOn).Get("id").Str}).Get("id").Str
+		answer := make(chan *mcp.CallToolResult, 1)
+		go func() {
+			result, _ := tools.session.CallTool(t.Context(), &mcp.CallToolParams{Name: "evaluate_javascript", Arguments: P{
+				"pageId": page, "expression": "document.body.append('waiting'); kept = new Promise(() => {})",
+			}})
+			answer <- result
+		}()
+		tools.json("wait_for", P{"pageId": page, "text": "waiting"})
+		if _, err := c.gateway.Run(t.Context(), "", end...); err != nil {
+			t.Fatal(err)
+		}
+		contains(t, textOf(<-answer), `"code":"unauthorized"`)
+	}
 }
 
 func TestPlayExperience(t *testing.T) {

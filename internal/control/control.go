@@ -9,6 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"cdpgateway/broker"
 	"cdpgateway/internal/audit"
 	"cdpgateway/internal/auth"
@@ -17,6 +20,10 @@ import (
 	"cdpgateway/internal/driver"
 	"cdpgateway/internal/relay"
 )
+
+// Encoding has the options under which every result encodes as JSON. A page's text may hold half a
+// surrogate pair, which becomes U+FFFD, and so two of an object's keys may become one name.
+var Encoding = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
 // Caller is who makes a call.
 type Caller struct {

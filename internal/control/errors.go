@@ -1,6 +1,7 @@
 package control
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -67,14 +68,17 @@ var knownErrors = []struct {
 	{files.ErrName, driver.InvalidArgument, ""},
 	{auth.ErrExpired, Unauthorized, ""},
 	{auth.ErrRevoked, Unauthorized, ""},
+	{auth.ErrUntrusted, Unauthorized, ""},
 	{auth.ErrUnavailable, Unavailable, ""},
 	{auth.ErrVerifyOnly, Refused, ""},
 	{context.Canceled, driver.Interrupted, "the caller gave up"},
 	{context.DeadlineExceeded, driver.Timeout, "the browser did not answer in time"},
 }
 
-// Explain turns any error into one for the caller. The cause of an unexpected one is only logged.
-func (s *Service) Explain(err error) *Error {
+// Explain turns the error of a call made under ctx into one for the caller. The cause of an
+// unexpected one is only logged.
+func (s *Service) Explain(ctx context.Context, err error) *Error {
+	err = cmp.Or(context.Cause(ctx), err) // such as a token that has ended
 	if own, ok := errors.AsType[*Error](err); ok {
 		return own
 	}
@@ -95,6 +99,9 @@ func (s *Service) Explain(err error) *Error {
 			return Errorf(Refused, "%s", why)
 		}
 		return Errorf(BrowserError, "the browser answered: %s", protocol.Message)
+	}
+	if ctx.Err() != nil { // for a cause of the transport's own
+		return Errorf(driver.Interrupted, "%v", err)
 	}
 	s.hub.Log.Sugar().Errorw("api.failed", "error", err)
 	return Errorf(Internal, "the gateway failed; its log says why")

@@ -65,7 +65,7 @@ func (s *Service) OpenSession(ctx context.Context, caller Caller, params OpenSes
 	}
 	session, err := s.hub.Broker.Open(ctx, caller.Grant, broker.OpenOptions{Script: params.ExecutionPolicy.JavaScriptEvaluation})
 	if errors.Is(err, broker.ErrBusy) {
-		err = s.refuse(caller, "opening a session", s.Explain(err))
+		err = s.refuse(caller, "opening a session", s.Explain(ctx, err))
 	}
 	if err != nil {
 		return Session{}, err

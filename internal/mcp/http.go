@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"sync"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"cdpgateway/internal/control"
@@ -20,10 +22,28 @@ func Handler(service *control.Service, maxBody int64, callerOf func(*http.Reques
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { endpoint().serve(w, r, callerOf(r)) })
 }
 
+const (
+	versionHeader = "Mcp-Protocol-Version"
+	sessionHeader = "Mcp-Session-Id"
+	callMethod    = "tools/call"
+	// From this protocol version on there is no handshake, and each message says who sends it.
+	selfDescribing = "2026-07-28"
+)
+
+// envelope is as much of a message as says what it is.
+type envelope struct {
+	ID     jsontext.Value `json:"id"`
+	Method string         `json:"method"`
+	Params struct {
+		RequestID jsontext.Value `json:"requestId"` // of the call to cancel
+	} `json:"params"`
+}
+
 type endpoint struct {
 	tools
 	maxBody int64
 	sdk     http.Handler
+	running *running
 }
 
 func newEndpoint(t tools, maxBody int64) endpoint {
@@ -31,27 +51,34 @@ func newEndpoint(t tools, maxBody int64) endpoint {
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxBody,
 		// A rebound DNS name brings no bearer, while a reverse proxy brings its own Host.
 		DisableLocalhostProtection: true,
-	})}
+	}), newRunning()}
 }
 
 // serve answers a plain tool call itself: the session that the SDK opens for each request takes
 // longer than a quick command does. All else, and so every protocol error, is the SDK's.
 func (e endpoint) serve(w http.ResponseWriter, r *http.Request, caller control.Caller) {
-	if hasPlainHeaders(r) && r.ContentLength > 0 && r.ContentLength <= e.maxBody {
-		body, err := io.ReadAll(r.Body)
-		if err != nil {
-			http.Error(w, "the request's body was cut short", http.StatusBadRequest)
-			return
-		}
-		if plain, ok := readPlainCall(r.Header, body); ok && e.byName[plain.Params.Name] != nil {
-			plain.answer(w, e.identity, e.byName[plain.Params.Name](r.Context(), caller, plain.Params.Arguments))
-			return
-		}
-		r.Body = io.NopCloser(bytes.NewReader(body))
+	limited := http.MaxBytesReader(w, r.Body, e.maxBody)
+	body, err := io.ReadAll(limited)
+	r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(body), limited)) // which repeats its error
+	var message envelope
+	if err != nil || json.Unmarshal(body, &message) != nil {
+		e.serveBySDK(w, r, call{caller, r.Context()})
+		return
 	}
-	e.serveBySDK(w, r, caller)
+
+	life, done := e.running.track(w, r, caller, message)
+	defer done()
+	if plain, ok := readPlainCall(r, body); ok && e.byName[plain.Params.Name] != nil {
+		plain.answer(w, e.identity, e.byName[plain.Params.Name](life, caller, plain.Params.Arguments))
+		return
+	}
+	if message.Method == callMethod {
+		// The tool ends with life and says why. If the request ended too, the SDK would answer nothing.
+		r = r.WithContext(context.WithoutCancel(life))
+	}
+	e.serveBySDK(w, r, call{caller, life})
 }
 
-func (e endpoint) serveBySDK(w http.ResponseWriter, r *http.Request, caller control.Caller) {
-	e.sdk.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callKey{}, call{caller, r.Context()})))
+func (e endpoint) serveBySDK(w http.ResponseWriter, r *http.Request, c call) {
+	e.sdk.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callKey{}, c)))
 }

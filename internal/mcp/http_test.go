@@ -72,7 +72,10 @@ func sameAsSDK(t *testing.T, e endpoint, headers, body string) {
 		}
 		return []any{w.Code, w.Header().Get("Content-Type"), answer}
 	}
-	if got, want := ask(e.serve), ask(e.serveBySDK); !reflect.DeepEqual(got, want) {
+	bySDK := func(w http.ResponseWriter, r *http.Request, caller control.Caller) {
+		e.serveBySDK(w, r, call{caller, r.Context()})
+	}
+	if got, want := ask(e.serve), ask(bySDK); !reflect.DeepEqual(got, want) {
 		t.Errorf("%q %s\ngot     %v\nthe SDK %v", headers, body, got, want)
 	}
 }

@@ -10,12 +10,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-const (
-	versionHeader = "Mcp-Protocol-Version"
-	// From this protocol version on there is no handshake, and each message says who sends it.
-	selfDescribing = "2026-07-28"
-)
-
 // plainVersions are listed here, and not taken from the SDK, so that a new one is the SDK's to answer.
 var plainVersions = []string{"2025-03-26", "2025-06-18", "2025-11-25", selfDescribing}
 
@@ -47,21 +41,24 @@ func hasPlainHeaders(r *http.Request) bool {
 		r.Header.Get("Last-Event-Id") == ""
 }
 
-// readPlainCall reports false for a body with anything more, less or other than a plainCall has.
-func readPlainCall(header http.Header, body []byte) (c plainCall, ok bool) {
-	if json.Unmarshal(body, &c, json.RejectUnknownMembers(true)) != nil || c.JSONRPC != "2.0" || c.Method != "tools/call" {
+// readPlainCall reports false for a request that has anything more or less than a plain call.
+func readPlainCall(r *http.Request, body []byte) (c plainCall, ok bool) {
+	if !hasPlainHeaders(r) {
+		return c, false
+	}
+	if json.Unmarshal(body, &c, json.RejectUnknownMembers(true)) != nil || c.JSONRPC != "2.0" || c.Method != callMethod {
 		return c, false
 	}
 	if _, err := strconv.ParseInt(string(c.ID), 10, 53); err != nil && c.ID.Kind() != '"' {
 		return c, false
 	}
 	meta := c.Params.Meta
-	if header.Get(versionHeader) != selfDescribing {
+	if r.Header.Get(versionHeader) != selfDescribing {
 		return c, meta.Version == ""
 	}
 	// A proxy may route or filter by these headers, so they must agree with the body.
 	return c, meta.Version == selfDescribing && meta.Client != nil && meta.Capabilities != nil &&
-		hasOnly(header, "Mcp-Method", c.Method) && hasOnly(header, "Mcp-Name", c.Params.Name)
+		hasOnly(r.Header, "Mcp-Method", c.Method) && hasOnly(r.Header, "Mcp-Name", c.Params.Name)
 }
 
 func (c *plainCall) answer(w http.ResponseWriter, server *mcp.Implementation, result *mcp.CallToolResult) {

@@ -98,7 +98,7 @@ func (t tools) addTool(name, description string, onlyReads bool, schema *jsonsch
 		value, err := run(ctx, caller, arguments)
 		if err != nil {
 			// A tool's failure is a result, so that the model reads it.
-			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{asJSON(map[string]any{"error": t.service.Explain(err)})}}
+			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{asJSON(map[string]any{"error": t.service.Explain(ctx, err)})}}
 		}
 		return resultOf(value)
 	}
@@ -140,7 +140,6 @@ func resultOf(value any) *mcp.CallToolResult {
 }
 
 func asJSON(value any) mcp.Content {
-	// The values are our own, and always encode.
-	text, _ := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
+	text, _ := json.Marshal(value, control.Encoding)
 	return &mcp.TextContent{Text: string(text)}
 }
