@@ -101,6 +101,11 @@ func TestFrames(t *testing.T) {
     - textbox "cross field": "tea"
     - button "cross got tea"
 `)
+	s.fails("wait-for", `{"text": "same got", "timeoutMs": 500}`, driver.Timeout, "frames were not searched")
+	s.fails("click", `{"role": "button", "timeoutMs": 500}`, driver.ElementNotFound, "frames were not searched")
+	s.must("wait-for", `{"selector": "iframe", "text": "same got tea"}`)
+	s.fails("wait-for", `{"selector": "iframe", "text": "same got", "state": "hidden", "timeoutMs": 500}`, driver.Timeout, "still visible")
+	equal(t, strings.TrimSpace(s.must("text", "{"+s.ref("  - iframe")+"}").(driver.Text).Text), "cross got tea")
 	old := s.ref(`cross field"`)
 	s.eval(`new Promise((loaded) => Object.assign(frames[0].document.querySelector("iframe"), {onload: () => loaded(1), src: "/cross"}))`)
 	s.fails("text", "{"+old+"}", driver.StaleReference, "")
@@ -164,6 +169,8 @@ func TestSelectAndUpload(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	s.must("upload", "{"+s.ref("- generic")+`, "paths": ["`+path+`"]}`)
+	s.wantSeen("input change")
 	s.must("upload", `{"label": "Photo", "paths": ["`+path+`"]}`)
 	equal(t, s.eval("file.files[0].text().then((text) => file.files[0].name + text)"), "cat.txtmeow")
 }

@@ -95,12 +95,33 @@ func (p *Page) Text(ctx context.Context, params ReadParams) (Text, error) {
 		return Text{}, err
 	}
 	return run(ctx, p, params.Limit, elementTimeout, func(ctx context.Context) (result Text, err error) {
-		_, err = p.onElement(ctx, params.Target, "readText", fields{}, &result.Text)
+		result.Text, err = p.onText(ctx, params.Target, "readText", fields{})
 		if err == nil {
 			result.Dialogs = p.outcome().Dialogs
 		}
 		return result, err
 	})
+}
+
+// onText is onElement for the functions that read text. A frame's element stands for its document.
+func (p *Page) onText(ctx context.Context, target Target, name string, argument fields) (text string, err error) {
+	err = retry(ctx, func(int) error {
+		var read struct {
+			Text  string `json:"text"`
+			Frame string `json:"frame"`
+		}
+		argument["target"] = target
+		w, err := p.invokeOn(ctx, target, name, argument, &read)
+		if err == nil && read.Frame != "" {
+			if w, err = p.frameWorld(ctx, w, read.Frame); err == nil {
+				argument["target"] = Target{}
+				err = p.invoke(ctx, w, name, argument, &read)
+			}
+		}
+		text = read.Text
+		return err
+	})
+	return text, err
 }
 
 // Probe returns the textContent of each selector's first match, or nil where there is none.
@@ -147,7 +168,6 @@ func (p *Page) WaitFor(ctx context.Context, params WaitParams) (Outcome, error) 
 	if onlyURL && params.URL == "" {
 		return Outcome{}, Errorf(InvalidArgument, "say what to wait for: an element, text or url")
 	}
-	condition := fields{"target": params.Target, "wholePage": params.isEmpty(), "text": params.Text, "state": state}
 	return run(ctx, p, params.limit(), elementTimeout, func(ctx context.Context) (Outcome, error) {
 		var url string
 		err := p.await(ctx, func(l *loadState) bool {
@@ -158,7 +178,7 @@ func (p *Page) WaitFor(ctx context.Context, params WaitParams) (Outcome, error) 
 			return Outcome{}, notReady{Errorf(Timeout, "the page's URL is %s", url)}
 		}
 		if !onlyURL {
-			_, err = p.onElement(ctx, params.Target, "expectState", condition, nil)
+			_, err = p.onText(ctx, params.Target, "expectState", fields{"text": params.Text, "state": state})
 		}
 		if failure, ok := errors.AsType[*Error](err); ok && failure.Code == StaleReference && (state == "hidden" || state == "detached") {
 			err = nil // it went with its document

@@ -289,6 +289,13 @@ func TestCaptures(t *testing.T) {
 	s.fails("pdf", `{"pageRanges": "x"}`, driver.InvalidArgument, "pageRanges")
 }
 
+func TestAPageRuleReplacesThePDFsMargins(t *testing.T) {
+	for rule, pages := range map[string]int{"": 2, "@page { margin: 0 }": 1} {
+		s := show(t, `<style>`+rule+`</style><body style="margin: 0; height: 10.5in">`)
+		equal(t, strings.Count(string(s.must("pdf", "").(driver.File).Data), "/MediaBox"), pages)
+	}
+}
+
 func TestAModalDialogHidesThePageBehindIt(t *testing.T) {
 	s := show(t, `<button>Save</button><dialog><button onclick="log('inner')">Save</button><progress value="3" max="9"></progress>
 <div role="slider" aria-valuenow="7"></div><input required aria-invalid="true"></dialog><script>document.querySelector("dialog").showModal()</script>`)
@@ -300,6 +307,8 @@ func TestAModalDialogHidesThePageBehindIt(t *testing.T) {
 `)
 	s.must("click", `{"role": "button", "name": "Save"}`)
 	s.wantSeen("inner")
+	s.fails("click", `{"role": "link", "timeoutMs": 500}`, driver.ElementNotFound, "a modal dialog is open")
+	s.fails("press", `{"selector": "body > button", "key": "a", "timeoutMs": 500}`, driver.Timeout, "a modal dialog is open")
 }
 
 func TestWhatIsNoSlipGetsNoGuess(t *testing.T) {

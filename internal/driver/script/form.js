@@ -1,5 +1,5 @@
 // Prepares form controls for input, and sets those that take no typing.
-import { isDisabled } from "./aria.js";
+import { isDisabled, topModal } from "./aria.js";
 import { Problem, describe, notYet, requireVisible, squeeze } from "./dom.js";
 import { locate, refOf } from "./locate.js";
 
@@ -34,7 +34,7 @@ function takeFocus(element) {
   element.focus();
   const active = /** @type {Document} */ (element.getRootNode()).activeElement;
   if (active !== element && !(element.isContentEditable && active?.contains(element))) {
-    throw notYet(`${describe(element)} does not take the focus`);
+    throw notYet(`${describe(element)} does not take the focus${topModal() ? "; a modal dialog is open" : ""}`);
   }
 }
 

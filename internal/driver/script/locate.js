@@ -93,13 +93,22 @@ export function locateAll(target) {
   return target.nth === undefined ? found : found.slice(target.nth, target.nth + 1);
 }
 
+/**
+ * Ends the message of a search that failed, with where it did not look.
+ * @param {Target} target
+ */
+export function notSearched({ ref, role }) {
+  if (role && topModal()) return "; a modal dialog is open, and hides the page behind it";
+  return !ref && document.querySelector("iframe, frame") ? "; frames were not searched, and a snapshot's refs lead into them" : "";
+}
+
 /** @param {Target} target */
 export function locate(target) {
   const found = locateAll(target);
   if (found.length === 1) return found[0];
   if (found.length === 0) {
     if (target.ref) throw new Problem("stale_reference", `${target.ref} is no longer in the page; take a new snapshot`);
-    throw new Problem("element_not_found", "no element matches", { retry: true });
+    throw new Problem("element_not_found", `no element matches${notSearched(target)}`, { retry: true });
   }
   const namer = new Namer();
   const candidates = found.slice(0, 10).map((element) => ({

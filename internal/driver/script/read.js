@@ -1,7 +1,7 @@
 // Reads text and checks the conditions that the driver waits for.
 import { valueOf } from "./aria.js";
 import { Problem, deepText, fold, isVisible, notYet, shownText } from "./dom.js";
-import { locate, locateAll } from "./locate.js";
+import { locate, locateAll, notSearched, refOf } from "./locate.js";
 import { nextFrame } from "./pointer.js";
 
 /** @typedef {import("./locate.js").Target} Target */
@@ -11,10 +11,16 @@ export function responseStatus() {
   return entry?.responseStatus ?? 0;
 }
 
+/**
+ * A frame's text is in another document, so the driver must ask again there.
+ * @param {Element} element
+ */
+const askInFrame = (element) => (element.matches("iframe, frame") && isVisible(element) ? { frame: refOf(element) } : null);
+
 /** @param {{target: Target}} request */
 export function readText({ target }) {
   const element = locate(target);
-  return valueOf(element) ?? shownText(element);
+  return askInFrame(element) ?? { text: valueOf(element) ?? shownText(element) };
 }
 
 /**
@@ -25,20 +31,23 @@ export const probe = (selectors) => selectors.map((selector) => locateAll({ sele
 
 /**
  * Returns if the condition holds now.
- * @param {{target: Target, wholePage: boolean, text: string, state: string}} request
+ * @param {{target: Target, text: string, state: string}} request
  */
-export function expectState({ target, wholePage, text, state }) {
+export function expectState({ target, text, state }) {
   const all = locateAll(target);
   const wanted = fold(text);
+  const inFrame = wanted && all.length === 1 && askInFrame(all[0]);
+  if (inFrame) return inFrame;
+  const wholePage = Object.keys(target).length === 0;
   const textOf = wholePage ? shownText : deepText;
   const found = wanted ? all.filter((element) => fold(textOf(element)).includes(wanted)) : all;
   const present = state === "attached" || state === "detached" || wholePage ? found.length > 0 : found.some(isVisible);
-  if (present === (state === "visible" || state === "attached")) return;
+  if (present === (state === "visible" || state === "attached")) return {};
   if (present) throw notYet(`it is still ${state === "hidden" ? "visible" : "in the page"}`);
   if (found.length > 0) throw notYet("it is in the page but not visible");
-  if (all.length === 0) throw notYet("no element matches");
+  if (all.length === 0) throw notYet(`no element matches${notSearched(target)}`);
   const lastText = wholePage ? undefined : textOf(all[0]).slice(0, 1000);
-  throw new Problem("timeout", `the text ${JSON.stringify(text)} is not there`, { retry: true, lastText });
+  throw new Problem("timeout", `the text ${JSON.stringify(text)} is not there${wholePage ? notSearched(target) : ""}`, { retry: true, lastText });
 }
 
 /**

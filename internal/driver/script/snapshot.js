@@ -25,8 +25,9 @@ function collect(element, into, inPointer) {
   if (display === "none") return;
   const shown = style.visibility === "visible";
   const pointer = style.cursor === "pointer";
-  // The cursor is the only sign that a plain element has a click handler.
-  const role = shown ? roleOf(element) || (pointer && !inPointer && tag !== "label" ? "generic" : "") : "";
+  // The cursor is the only sign that a plain element has a click handler. A label stands in for a hidden control.
+  const takesClicks = element instanceof HTMLLabelElement ? element.control?.checkVisibility({ visibilityProperty: true }) === false : pointer && !inPointer;
+  const role = shown ? roleOf(element) || (takesClicks ? "generic" : "") : "";
   const isBlock = !role && ((display !== "inline" && display !== "contents") || tag === "br");
   const children = role ? [] : into;
   if (role) into.push({ element, role, children });
