@@ -14,7 +14,11 @@ import (
 	"cdpgateway/internal/harness"
 )
 
-const pageCommandSuite = "page-commands"
+const (
+	pageCommandSuite = "page-commands"
+	// A large page's load varies by a third, so the dozen that fit in a budget would say little.
+	navigations = 120
+)
 
 // A pageCommand is one call on the fixture's page of orders. e2e/bench/workloads.mjs has Playwright's equivalent.
 type pageCommand struct {
@@ -57,9 +61,13 @@ func pageCommandWorkloads(p profile) (all []workload) {
 	for _, size := range sizes[:p.size(1, 2)] {
 		for _, surface := range surfaces {
 			for _, command := range pageCommands {
+				rounds := p.size(2, 0)
+				if p.formal && command.name == navigate.tool {
+					rounds = navigations
+				}
 				all = append(all, workload{
 					suite: pageCommandSuite, name: fmt.Sprintf("%s %s, %s", surface.name, command.name, size.name),
-					targets: []string{gatewayScript, direct}, warmUps: p.size(0, 1), rounds: p.size(2, 0),
+					targets: []string{gatewayScript, direct}, warmUps: p.size(0, 1), rounds: rounds,
 					open: command.opener(surface.connect, fmt.Sprint("/portal/rows/", size.rows)),
 				})
 			}
