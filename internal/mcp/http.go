@@ -60,16 +60,17 @@ func (e endpoint) serve(w http.ResponseWriter, r *http.Request, caller control.C
 	limited := http.MaxBytesReader(w, r.Body, e.maxBody)
 	body, err := io.ReadAll(limited)
 	r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(body), limited)) // which repeats its error
-	var message envelope
-	if err != nil || json.Unmarshal(body, &message) != nil {
+	plain, isPlain := readPlainCall(r, body)
+	message := envelope{ID: plain.ID, Method: plain.Method}
+	if err != nil || !isPlain && json.Unmarshal(body, &message) != nil {
 		e.serveBySDK(w, r, call{caller, r.Context()})
 		return
 	}
 
 	life, done := e.running.track(w, r, caller, message)
 	defer done()
-	if plain, ok := readPlainCall(r, body); ok && e.byName[plain.Params.Name] != nil {
-		plain.answer(w, e.identity, e.byName[plain.Params.Name](life, caller, plain.Params.Arguments))
+	if run := e.byName[plain.Params.Name]; isPlain && run != nil {
+		plain.answer(w, e.identity, run(life, caller, plain.Params.Arguments))
 		return
 	}
 	if message.Method == callMethod {
