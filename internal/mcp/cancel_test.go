@@ -55,3 +55,14 @@ func TestANotificationCancelsOnlyItsOwnClientsCall(t *testing.T) {
 		}
 	}
 }
+
+func TestACallWithNoSessionIsNotCancelledByItsNumber(t *testing.T) {
+	calls, r := newRunning(), httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/", nil)
+	call, done := calls.track(httptest.NewRecorder(), r, control.Caller{}, envelope{Method: callMethod, ID: []byte("1")})
+	defer done()
+	cancellation := envelope{Method: "notifications/cancelled"}
+	cancellation.Params.RequestID = []byte("1")
+	if calls.track(httptest.NewRecorder(), r, control.Caller{}, cancellation); call.Err() != nil {
+		t.Error("any client of the principal could have cancelled it")
+	}
+}

@@ -138,6 +138,24 @@ func TestPlainCallsAreAnsweredAsTheSDKWould(t *testing.T) {
 	}
 }
 
+func TestOnlyAWholePostRunsATool(t *testing.T) {
+	e, plainCalls := echoEndpoint()
+	for _, request := range []struct {
+		method, body string
+		status       int
+	}{
+		{http.MethodGet, handshakeCall, http.StatusMethodNotAllowed},
+		{http.MethodPost, handshakeCall + strings.Repeat(" ", testMaxBody), http.StatusRequestEntityTooLarge},
+	} {
+		r := httptest.NewRequestWithContext(t.Context(), request.method, "/", strings.NewReader(request.body))
+		r.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, versionHeader: {"2025-11-25"}}
+		w := httptest.NewRecorder()
+		if e.serve(w, r, control.Caller{}); w.Code != request.status || plainCalls.Load() != 0 {
+			t.Errorf("%s: status %d, and %d calls ran", request.method, w.Code, plainCalls.Load())
+		}
+	}
+}
+
 func FuzzPlainCall(f *testing.F) {
 	for _, request := range requests {
 		f.Add(request.headers, request.body)
